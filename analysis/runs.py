@@ -1,15 +1,18 @@
 """A run table together with the meaning of its columns: the input of every analysis."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.codes import row_codes
 from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError, suggest
 from heurlens.design.space import Factor, Space
-from heurlens.design.values import spell
+from heurlens.design.values import Setting, spell
 
 
 @dataclass(frozen=True)
@@ -54,24 +57,41 @@ class Runs:
         return len(self.table)
 
     @property
-    def cost(self) -> NDArray[np.float64]:
+    def cost(self) -> Floats:
         """The response, negated if it is maximised, so that lower is always better."""
-        values: NDArray[np.float64] = self.table[self.response].to_numpy(dtype=float)
+        values: Floats = self.table[self.response].to_numpy(dtype=float)
         return -values if self.maximise else values
 
-    @property
-    def instance_codes(self) -> NDArray[np.intp]:
+    @cached_property
+    def instance_codes(self) -> Ints:
         """Each run's instance, numbered from 0 in order of appearance. All 0 without an instance column."""
-        if self.instance is None:
-            return np.zeros(len(self), dtype=np.intp)
-        return np.asarray(pd.factorize(self.table[self.instance])[0], dtype=np.intp)
+        return row_codes(self.table[[self.instance] if self.instance else []])
+
+    @property
+    def instance_count(self) -> int:
+        return int(self.instance_codes.max()) + 1
+
+    @cached_property
+    def setting_codes(self) -> Ints:
+        """Each run's setting, numbered likewise."""
+        return row_codes(self.table[[factor.name for factor in self.space.parameters]])
+
+    @property
+    def settings(self) -> list[Setting]:
+        """Each run's setting, as the solver takes it."""
+        columns = {factor.name: self.table[factor.name].tolist() for factor in self.space.parameters}
+        typed = {
+            name: [None if cell != cell else self.space[name].domain.typed(cell) for cell in cells]
+            for name, cells in columns.items()
+        }
+        return [{name: values[row] for name, values in typed.items()} for row in range(len(self))]
 
     def rows(self, keep: ArrayLike) -> "Runs":
         """The runs at these positions, or under this mask."""
         return replace(self, table=self.table.iloc[np.asarray(keep)].reset_index(drop=True))
 
 
-def _typed(column: pd.Series, factor: Factor) -> pd.Categorical | NDArray[np.float64]:
+def _typed(column: pd.Series, factor: Factor) -> pd.Categorical | Floats:
     if not isinstance(factor.domain, Levels):
         return np.asarray(column.to_numpy(dtype=float, na_value=np.nan))
     codes, values = pd.factorize(column)

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from heurlens.analysis.patterns import groups_of
+from heurlens.analysis.arrays import Ints, Mask
+from heurlens.analysis.codes import row_codes
+from heurlens.analysis.importance.costs import min_max
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels
-from heurlens.design.values import Setting, Value, spell
+from heurlens.design.values import Setting, spell
 
 SHOWN = 5
 
@@ -40,13 +41,12 @@ class Tuning:
 
 def compare_best(runs: Runs, seeds: pd.Series | None = None, elites: Sequence[Setting] = ()) -> Tuning:
     """`elites` are the tuner's own choices, which come first. `seeds`, a value a run, sharpen the pairing."""
-    names = [factor.name for factor in runs.space.parameters]
-    settings = groups_of(runs.table[names])
-    blocks = groups_of(pd.DataFrame({"instance": runs.instance_codes, "seed": 0 if seeds is None else seeds}))
+    settings = runs.setting_codes
+    blocks = row_codes(pd.DataFrame({"instance": runs.instance_codes, "seed": 0 if seeds is None else seeds}))
     costs = runs.table[runs.response].groupby([settings, blocks]).mean()
     chosen = [code for setting in elites for code in settings[_runs_of(runs, setting)][:1]]
     order = list(dict.fromkeys([*chosen, *_ranking(runs, settings, blocks)]))[:SHOWN]
-    best = [_setting_at(runs, int(np.argmax(settings == code))) for code in order]
+    best = runs.rows([np.argmax(settings == code) for code in order]).settings
 
     default = runs.space.default
     default_runs = np.zeros(len(runs), dtype=bool) if default is None else _runs_of(runs, default)
@@ -63,17 +63,15 @@ def compare_best(runs: Runs, seeds: pd.Series | None = None, elites: Sequence[Se
     return Tuning(best, default, pd.DataFrame(list(rows.values()), index=list(rows), dtype=object), table)
 
 
-def _ranking(runs: Runs, settings: NDArray[np.intp], blocks: NDArray[np.intp]) -> list[int]:
+def _ranking(runs: Runs, settings: Ints, blocks: Ints) -> list[int]:
     """Those that stayed longest in the race come first, since one lucky run proves little; then by cost."""
-    by_instance = pd.Series(runs.cost).groupby(runs.instance_codes)
-    lowest, highest = by_instance.transform("min"), by_instance.transform("max")
-    scaled = ((runs.cost - lowest) / (highest - lowest)).fillna(0)
+    scaled = pd.Series(min_max(runs.cost, runs.instance_codes))
     met = pd.Series(blocks).groupby(settings).nunique()
     standing = pd.DataFrame({"missed": -met, "cost": scaled.groupby(settings).mean()})
     return list(standing.sort_values(["missed", "cost"], kind="stable").index[:SHOWN])
 
 
-def _runs_of(runs: Runs, setting: Setting) -> NDArray[np.bool_]:
+def _runs_of(runs: Runs, setting: Setting) -> Mask:
     same = np.ones(len(runs), dtype=bool)
     for factor in runs.space.parameters:
         column, value = runs.table[factor.name], setting.get(factor.name)
@@ -82,19 +80,6 @@ def _runs_of(runs: Runs, setting: Setting) -> NDArray[np.bool_]:
         else:
             same &= (column == (spell(value) if isinstance(factor.domain, Levels) else value)).to_numpy()
     return same
-
-
-def _setting_at(runs: Runs, row: int) -> Setting:
-    setting: dict[str, Value | None] = {}
-    for factor in runs.space.parameters:
-        cell, domain = runs.table[factor.name].iloc[row], factor.domain
-        if pd.isna(cell):
-            setting[factor.name] = None
-        elif isinstance(domain, Levels):
-            setting[factor.name] = domain.values[domain.names.index(cell)]
-        else:
-            setting[factor.name] = int(cell) if domain.integer else float(cell)
-    return setting
 
 
 def _test(costs: pd.Series, reference: pd.Series, maximise: bool) -> dict[str, float]:

@@ -13,11 +13,9 @@ from heurlens.studies.sample import draw_sample
 HEURLENS = [sys.executable, "-m", "heurlens"]
 CONFIG = PACKAGE_CONFIG / "config.yaml"
 COMPILE = """
-from heurlens.analysis.importance import kernels as importance
-from heurlens.analysis.mixed import kernels as mixed
+from heurlens.analysis.compiling import compile_kernels
 from heurlens.catalogue import built_in_solvers
-importance.compile_kernels()
-mixed.compile_kernels()
+compile_kernels()
 for solver in built_in_solvers().values():
     solver.compile()
 """

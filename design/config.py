@@ -6,9 +6,9 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainVa
 
 from heurlens.design.errors import InputError
 from heurlens.design.importance_options import ImportanceOptions
-from heurlens.design.model import Model
 from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.report_options import ReportOptions
+from heurlens.design.schema import Schema
 from heurlens.design.values import Value
 
 MAX_INSTANCES = 100_000
@@ -42,7 +42,7 @@ Written = Annotated[Value | list[Value], PlainValidator(_written)]
 Texts = Annotated[list[str], BeforeValidator(_listed)]
 
 
-class SolverConfig(Model):
+class SolverConfig(Schema):
     """One of `name`, `command` and `function`. `solver: lns` is short for `solver: {name: lns}`."""
 
     name: str | None = None
@@ -63,7 +63,7 @@ class SolverConfig(Model):
         return self
 
 
-class InstancesConfig(Model):
+class InstancesConfig(Schema):
     """One of `generator` and `files`. Any other key sets a distribution of the generator."""
 
     model_config = ConfigDict(extra="allow")
@@ -85,7 +85,7 @@ class InstancesConfig(Model):
     """Fresh instances on which the advice and the ablation are checked with real runs; 0 for none."""
 
 
-class ParameterConfig(Model):
+class ParameterConfig(Schema):
     """`noise: uniform(0, 1)` is short for `noise: {sample: "uniform(0, 1)"}`."""
 
     sample: Written
@@ -102,7 +102,7 @@ def _long_form(key: str) -> BeforeValidator:
     return BeforeValidator(lambda given: given if isinstance(given, dict) else {key: given})
 
 
-class StudyConfig(Model):
+class StudyConfig(Schema):
     title: str | None = None
     """The study's heading in the report. Default: its name."""
     solver: Annotated[SolverConfig, _long_form("name")]
@@ -150,7 +150,7 @@ class StudyConfig(Model):
         return self
 
 
-class Config(Model):
+class Config(Schema):
     seed: int = Field(0, ge=0)
     """Decides every draw."""
     results: Annotated[str, Field(coerce_numbers_to_str=True)] = "results"

@@ -159,3 +159,17 @@ def _level(value: Value) -> Value:
 
 def _plain(number: float) -> int | float:
     return int(number) if number.is_integer() and abs(number) <= _LARGEST_INTEGER else number
+
+
+def write_distribution(distribution: Distribution) -> str | list[str]:
+    """As a study writes it."""
+    if isinstance(distribution, Formula):
+        texts = list(dict.fromkeys(argument.text for argument in distribution.arguments))
+        return texts[0] if len(texts) == 1 else f"{distribution.shape}({', '.join(texts)})"
+    if isinstance(distribution, Levels):
+        members = ", ".join(distribution.members)
+        return f"subsets({members})" if members else list(distribution.names)
+    numbers = [distribution.low, distribution.mode, distribution.high]
+    shape = "integer" if distribution.integer else "uniform" if distribution.mode is None else "triangular"
+    arguments = ", ".join(spell(float(number)) for number in numbers if number is not None)
+    return f"{'log_' if distribution.log else ''}{shape}({arguments})"

@@ -1,7 +1,7 @@
 """The values that a parameter or feature can take, and how likely each is."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -80,6 +80,12 @@ class Range:
         value = float(self.quantile(share))
         return int(value) if self.integer else value
 
+    def typed(self, cell: Value) -> Value:
+        """A number from a table or a model, as the solver takes it."""
+        if self.integer:
+            return round(float(cell))
+        return float(cell) if self.digits is None else round(float(cell), self.digits)
+
 
 @dataclass(frozen=True)
 class Levels:
@@ -115,9 +121,22 @@ class Levels:
     def draw(self, share: float) -> Value:
         return self.values[int(share * len(self.values))]
 
+    def typed(self, cell: Value) -> Value:
+        """A level from a table or a model, which hold its name, as the solver takes it."""
+        return self.values[self.names.index(spell(cell))]
+
 
 Domain = Range | Levels
 
 
 def _subsets(members: Sequence[str]) -> list[tuple[str, ...]]:
     return [subset for size in range(len(members)) for subset in combinations(members, size + 1)]
+
+
+def extent(values: Iterable[Value | None]) -> Domain:
+    """The least domain that holds these values."""
+    present = [value for value in values if value is not None]
+    if any(isinstance(value, str | bool) for value in present):
+        return Levels(tuple(sorted(set(map(spell, present)))))
+    numbers = [float(value) for value in present] or [0.0]
+    return Range(min(numbers), max(numbers), integer=all(number.is_integer() for number in numbers))

@@ -7,8 +7,8 @@ from pydantic import Field
 from heurlens.design.distributions import read_value
 from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError, located
-from heurlens.design.model import Model
 from heurlens.design.regression_options import is_numeric
+from heurlens.design.schema import Schema
 from heurlens.design.space import Space
 from heurlens.design.values import Value
 
@@ -16,7 +16,7 @@ MAIN = "main"
 """Stands for the study's own fANOVA or plan, where a named one could be."""
 
 
-class Request(Model):
+class Request(Schema):
     """Something to draw or measure."""
 
     def check(self, space: Space) -> None:
@@ -193,7 +193,7 @@ Part = Annotated[
 ]
 
 
-class Exhibit(Model):
+class Exhibit(Schema):
     """A figure or a table. Several parts are lettered a, b, c, and each has its own file."""
 
     title: str

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from heurlens.design.errors import InputError, suggest
-from heurlens.design.syntax import Call, Literal, Name, Node, parse
+from heurlens.design.syntax import Call, Literal, Name, Node, names_in, parse, walk
 from heurlens.design.values import Setting, spell
 
 _COMPARISONS = {
@@ -39,7 +39,7 @@ class Expression:
     @classmethod
     def of(cls, text: str, tree: Node) -> "Expression":
         """Wraps a tree, after checking that each function in it exists."""
-        for node in _walk(tree):
+        for node in walk(tree):
             if isinstance(node, Call) and node.function not in (*_ARITHMETIC, *_COMPARISONS, *_LOGIC):
                 mend = suggest(node.function, [name for name in _ARITHMETIC if name.isalnum()])
                 raise InputError(f"'{node.function}' in {text!r} is not a function; {mend}")
@@ -47,15 +47,15 @@ class Expression:
 
     @property
     def names(self) -> frozenset[str]:
-        return frozenset(node.name for node in _walk(self.tree) if isinstance(node, Name))
+        return frozenset(names_in(self.tree))
 
     @property
     def compared_texts(self) -> Iterator[tuple[str, str]]:
         """Each name that is tested for equality with a quoted text, and that text."""
-        for node in _walk(self.tree):
+        for node in walk(self.tree):
             if isinstance(node, Call) and node.function in ("==", "!=", "in", "not in"):
                 names = [side.name for side in node.arguments if isinstance(side, Name)]
-                for part in _walk(node):
+                for part in walk(node):
                     if len(names) == 1 and isinstance(part, Literal) and isinstance(part.value, str):
                         yield names[0], part.value
 
@@ -94,13 +94,6 @@ class Expression:
             raise
         except (ArithmeticError, TypeError, ValueError) as error:
             raise InputError(f"cannot work out {self.text!r} ({error}); mend the arithmetic") from None
-
-
-def _walk(node: Node) -> Iterator[Node]:
-    yield node
-    if isinstance(node, Call):
-        for argument in node.arguments:
-            yield from _walk(argument)
 
 
 def _evaluate(node: Node, values: Setting) -> Any:

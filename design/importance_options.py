@@ -10,7 +10,7 @@ from pydantic import Field
 from heurlens.design.distributions import read_value
 from heurlens.design.domains import Range
 from heurlens.design.errors import InputError, located, suggest
-from heurlens.design.model import Model
+from heurlens.design.schema import Schema
 from heurlens.design.space import Space
 from heurlens.design.values import Setting, Value
 
@@ -22,7 +22,7 @@ Costs = Literal["auto", "min-max", "linked", "rank", "raw"]
 Written = dict[str, Value | None]
 
 
-class FanovaOptions(Model):
+class FanovaOptions(Schema):
     costs: Costs = "auto"
     """How costs are scaled on each instance. `auto` is `min-max`, but `linked` for a tuner's race, and `raw`
     where no instance has two runs."""

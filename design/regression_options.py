@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from heurlens.design.distributions import read_value
 from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError, located
-from heurlens.design.model import Model
+from heurlens.design.schema import Schema
 from heurlens.design.space import Factor, Space
 from heurlens.design.values import spell
 
@@ -41,7 +41,7 @@ def is_numeric(factor: Factor) -> bool:
     return not isinstance(domain, Levels) or all(type(value) in (int, float) for value in domain.values)
 
 
-class Response(Model):
+class Response(Schema):
     """What is modelled: `multiply` times the cost to this `power`."""
 
     power: float = Field(ge=-2, le=2)
@@ -50,7 +50,7 @@ class Response(Model):
     """A constant that only makes the coefficients easier to read."""
 
 
-class Coding(Model):
+class Coding(Schema):
     """How a factor becomes columns. A bare word is its `form`; what is left out is taken from `explore`."""
 
     form: Form | None = None
@@ -94,7 +94,7 @@ class Coding(Model):
                 raise InputError(f"the form {self.form} needs values above 0; use the form linear")
 
 
-class PlanOptions(Model):
+class PlanOptions(Schema):
     """A model, and what it tests. A `plan.yaml` can be pasted here as it stands."""
 
     format: Literal[1] = 1
@@ -156,7 +156,7 @@ class PlanOptions(Model):
                 coding.check(space[name])
 
 
-class RegressionOptions(Model):
+class RegressionOptions(Schema):
     """The confirmatory regression, its findings and its advice."""
 
     threshold: float = Field(default=0.01, ge=0, lt=1)

@@ -9,13 +9,13 @@ from pydantic import Field, model_validator
 
 from heurlens.design.errors import InputError, located, suggest
 from heurlens.design.exhibits import Exhibit
-from heurlens.design.model import Model
+from heurlens.design.schema import Schema
 from heurlens.design.space import Space
 
 PAPERS = Path(str(files("heurlens.config") / "papers"))
 
 
-class ReportOptions(Model):
+class ReportOptions(Schema):
     """What the report shows beyond the figures that every study gets."""
 
     paper: str | None = None

@@ -1,6 +1,6 @@
 """What an analysis knows about the columns of a run table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -81,3 +81,14 @@ class Space:
     def allows(self, setting: Setting) -> bool:
         values = dict.fromkeys(self.names) | dict(setting)
         return not any(rule.holds(values) for rule in self.forbidden)
+
+
+def joined(names: Sequence[str], pairs: Iterable[tuple[str, str]]) -> tuple[tuple[str, ...], ...]:
+    """The groups of two names or more that the pairs connect."""
+    group = {name: frozenset([name]) for name in names}
+    for first, second in pairs:
+        if first in group and second in group:
+            both = group[first] | group[second]
+            group |= dict.fromkeys(both, both)
+    groups = [members for members in dict.fromkeys(group.values()) if len(members) > 1]
+    return tuple(tuple(name for name in names if name in members) for members in groups)

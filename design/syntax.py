@@ -5,6 +5,7 @@ from an irace file stands as it is. Python's own parser would refuse names such 
 """
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from heurlens.design.errors import InputError
@@ -61,6 +62,17 @@ def parse(text: str) -> Node:
     tree = parser.expression(0, 0)
     parser.expect("")
     return tree
+
+
+def walk(node: Node) -> Iterator[Node]:
+    yield node
+    if isinstance(node, Call):
+        for argument in node.arguments:
+            yield from walk(argument)
+
+
+def names_in(node: Node) -> list[str]:
+    return [part.name for part in walk(node) if isinstance(part, Name)]
 
 
 class _Parser:

@@ -100,15 +100,17 @@ def dependence(studio: Studio) -> list[Group]:
 
 
 def verdicts(results: StudyResults) -> list[tuple[str, bool, str]]:
-    found = results.confirmation.model.checks if results.confirmation else None
-    return list(found.verdicts[["check", "passed", "verdict"]].itertuples(False, None)) if found else []
+    if results.confirmation is None:
+        return []
+    table = results.confirmation.model.checks.verdicts
+    return list(table[["check", "passed", "verdict"]].itertuples(False, None))
 
 
 def model_checks(studio: Studio) -> list[Group]:
     confirmation = studio.results.confirmation
-    if confirmation is None or (found := confirmation.model.checks) is None:
+    if confirmation is None:
         return []
-    names = models.term_names(confirmation.model)
+    found, names = confirmation.model.checks, models.term_names(confirmation.model)
     wanted: Wanted = {
         "check residuals": partial(checks.residuals, found),
         "check qq": partial(checks.quantiles, found),

@@ -5,8 +5,7 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from heurlens.analysis.runs import Runs
-from heurlens.design.domains import Levels
-from heurlens.design.space import Factor, Space
+from heurlens.design.space import Space
 from heurlens.design.values import Setting, Value, spell
 
 if TYPE_CHECKING:
@@ -51,8 +50,8 @@ def _condition(factor: dict[str, Any], factors: list[dict[str, Any]], space: Spa
     if when is None or len(parents) < len(when.names) or cases > MAX_CONDITION_CASES:
         return None
     choices = [
-        [(parent["name"], _typed(space[parent["name"]], value)) for value in parent["values"]]
-        for parent in parents.values()
+        [(name, space[name].domain.typed(value) if isinstance(value, str) else value) for value in values]
+        for name, values in ((parent["name"], parent["values"]) for parent in parents.values())
     ]
     return {
         "parents": list(parents),
@@ -69,10 +68,3 @@ def _nearest(factor: dict[str, Any], value: Value | None) -> int:
     return int(
         offered.index(spell(value)) if value is not None and spell(value) in offered else factor["start"]
     )
-
-
-def _typed(factor: Factor, value: Value | None) -> Value | None:
-    """A model names levels by their text, and a condition compares their values."""
-    if isinstance(factor.domain, Levels) and isinstance(value, str):
-        return factor.domain.values[factor.domain.names.index(value)]
-    return value

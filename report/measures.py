@@ -8,20 +8,20 @@ from pydantic import Field, model_validator
 
 from heurlens.design.errors import InputError
 from heurlens.design.exhibits import MAIN, read_values, require_within
-from heurlens.design.model import Model
+from heurlens.design.schema import Schema
 from heurlens.design.values import Value
 from heurlens.report.results import StudyResults
 from heurlens.report.verdicts import Estimate, Target, number_target
 
 if TYPE_CHECKING:
-    from heurlens.analysis.regression.model import Model as Fitted
+    from heurlens.analysis.regression.model import Model
 
 _IMPORTANT_SHARE = 1.0
 """The papers' cut, in per cent."""
 _NORMAL_95 = 1.96
 
 
-class Claim(Model):
+class Claim(Schema):
     """A published number, or a statement that something lies within bounds."""
 
     claim: str
@@ -141,7 +141,7 @@ class VarianceInflation(Claim):
     def measure(self, results: StudyResults) -> Estimate:
         model = results.model(self.plan)
         names = model.fit.table["term"][[key == term_key(self.term) for key in term_keys(model)]]
-        table = inflation_factors(model)
+        table = model.checks.vif
         return _only(table[table["term"].isin(names)][["vif"]], "the model does not have this term")
 
 
@@ -209,17 +209,11 @@ def term_key(written: str) -> frozenset[str]:
     return frozenset(written.split())
 
 
-def term_keys(model: "Fitted") -> list[frozenset[str]]:
+def term_keys(model: "Model") -> list[frozenset[str]]:
     return [
         frozenset(name if level is None else f"{name}={level}" for name, level in term)
         for term in model.terms
     ]
-
-
-def inflation_factors(model: "Fitted") -> pd.DataFrame:
-    if model.checks is None:
-        raise InputError("the model has no checks")
-    return model.checks.vif
 
 
 def _only(rows: pd.DataFrame, otherwise: str) -> Estimate:

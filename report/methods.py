@@ -16,22 +16,19 @@ _MOST_FAILURES = 10
 
 
 def methods(studio: Studio) -> list[Group]:
-    results, given = studio.results, studio.results.methods
-    sentences = [*_exploration(results), *_confirmation(results)]
-    if given.get("budget"):
-        sentences.append(f"A run's budget was {given['budget']}.")
-    if "seed" in given:
-        sentences.append(f"All random numbers derive from the seed {given['seed']}.")
-    if given.get("versions"):
-        versions = ", ".join(f"{name} {version}" for name, version in given["versions"].items())
-        sentences.append(f"The software was {versions}.")
-    design = given.get("design", {}) | {name: f"{count:,}" for name, count in given.get("counts", {}).items()}
+    results, given = studio.results, studio.results.provenance
+    versions = ", ".join(f"{name} {version}" for name, version in given.versions.items())
+    sentences = [
+        *_exploration(results),
+        *_confirmation(results),
+        *([f"A run's budget was {given.budget}."] if given.budget else []),
+        f"All random numbers derive from the seed {given.seed}.",
+        f"The software was {versions}.",
+    ]
+    design = given.design | {name: f"{count:,}" for name, count in given.counts.items()}
     data = pd.DataFrame(design.items(), columns=["name", "value"])
     table = partial(tabulate, "Design", "Each distribution, and the counts.", data, list(data.items()))
-    return [
-        Group("", {}, [" ".join(sentences)]),
-        studio.group("The design", {"design": table} if design else {}, folded=True),
-    ]
+    return [Group("", {}, [" ".join(sentences)]), studio.group("The design", {"design": table}, folded=True)]
 
 
 def failures(studio: Studio) -> Group:
@@ -64,7 +61,7 @@ def _count(number: int, thing: str) -> str:
 
 
 def _sample(runs: Runs) -> str:
-    instances = f" on {_count(int(runs.instance_codes.max()) + 1, 'instance')}" if runs.instance else ""
+    instances = f" on {_count(runs.instance_count, 'instance')}" if runs.instance else ""
     return _count(len(runs), "run") + instances
 
 

@@ -8,8 +8,8 @@ from pydantic import field_validator
 
 from heurlens.design.errors import InputError
 from heurlens.design.exhibits import Exhibit
-from heurlens.design.model import Model
 from heurlens.design.report_options import PAPERS
+from heurlens.design.schema import Schema
 from heurlens.design.yaml_files import read_yaml
 from heurlens.report.claims import COLUMNS
 from heurlens.report.measures import AnyClaim, Share, term_key
@@ -17,7 +17,7 @@ from heurlens.report.results import StudyResults
 from heurlens.report.verdicts import Verdict, judge
 
 
-class Paper(Model):
+class Paper(Schema):
     runs: int
     about: str
     exhibits: dict[str, Exhibit]

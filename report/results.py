@@ -1,7 +1,7 @@
 """Everything that the report of one study is drawn from."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -18,8 +18,18 @@ if TYPE_CHECKING:
     from heurlens.analysis.importance.selection import Selection
     from heurlens.analysis.regression.confirmation import Confirmation
     from heurlens.analysis.regression.model import Model
-    from heurlens.analysis.regression.plan import Plans
     from heurlens.analysis.tuning import Tuning
+
+
+class Provenance(NamedTuple):
+    """How the runs came about, for the methods paragraph."""
+
+    seed: int
+    versions: dict[str, str]
+    design: dict[str, str]
+    """Each distribution, as text."""
+    counts: dict[str, int]
+    budget: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,16 +42,13 @@ class StudyResults:
     exploration: "Exploration"
     selection: "Selection | None" = None
     ablation: "Ablation | None" = None
-    plans: "Plans | None" = None
     confirmation: "Confirmation | None" = None
     tuning: "Tuning | None" = None
     failures: pd.DataFrame = field(default_factory=pd.DataFrame)
     """A row a failed run: split, instance, status, message."""
     notes: list[str] = field(default_factory=list)
     """What the reader must know first."""
-    methods: dict[str, Any] = field(default_factory=dict)
-    """Any of: seed (int), versions (package -> version), design (name -> distribution as text),
-    budget (text), counts (what -> how many)."""
+    provenance: Provenance
     picture: dict[str, Any] | None = None
     """A problem's picture of one solution, with its `instance` and `cost`."""
     changed: list[str] | None = None

@@ -1,7 +1,5 @@
 """The `heurlens` command."""
 
-import sys
-
 import typer
 
 from heurlens.commands.analyse import analyse
@@ -9,6 +7,7 @@ from heurlens.commands.check import check
 from heurlens.commands.init import init
 from heurlens.commands.run import run
 from heurlens.commands.solve import solve
+from heurlens.messages import ending_in_a_message
 
 app = typer.Typer(
     help="Why does a heuristic work? Which components matter, by how much, and on which instances.",
@@ -25,11 +24,5 @@ app.command()(solve)
 
 
 def main() -> None:
-    try:
+    with ending_in_a_message():
         app(prog_name="heurlens")
-    except Exception as error:
-        from heurlens.messages import message_of
-
-        if (message := message_of(error)) is None:
-            raise
-        sys.exit(f"Error: {message}")

@@ -7,14 +7,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.importance.costs import setting_codes
+from heurlens.analysis.arrays import Floats
+from heurlens.analysis.importance.coded import CodedRuns, code_runs
 from heurlens.analysis.importance.forest import Forest, spread
-from heurlens.analysis.importance.grid import Floats
 from heurlens.analysis.importance.observation import gains, observe_steps
 from heurlens.analysis.importance.paths import Step, greedy_path
 from heurlens.analysis.importance.result import as_html
-from heurlens.analysis.importance.sample import Sample, take_sample
-from heurlens.analysis.importance.settings import describe_change, end_notes, nearest_sampled, settings_of
+from heurlens.analysis.importance.settings import describe_change, end_notes, nearest_sampled
 from heurlens.analysis.runs import Runs
 from heurlens.design.importance_options import ImportanceOptions, read_setting
 from heurlens.design.space import Space
@@ -63,13 +62,13 @@ def endpoints(runs: Runs, options: ImportanceOptions, seed: int) -> tuple[Settin
         source = None
     if source is None or target is None:
         rng = np.random.default_rng(seed)
-        rows = np.unique(setting_codes(runs), return_index=True)[1]
+        rows = np.unique(runs.setting_codes, return_index=True)[1]
         # The most-run settings first: in a tuner's log they are the best.
-        rows = rows[np.lexsort([rng.random(len(rows)), -np.bincount(setting_codes(runs))])[:_CANDIDATES]]
-        tried = settings_of(runs.rows(rows))
+        rows = rows[np.lexsort([rng.random(len(rows)), -np.bincount(runs.setting_codes)])[:_CANDIDATES]]
+        tried = runs.rows(rows).settings
         tried = [setting for setting in tried if runs.space.allows(setting)] or tried
-        sample = take_sample(runs, options, rng, runs.space.dependent_features)
-        ranked = np.argsort(_predict([_surrogate(sample, options, rng)], tried), kind="stable")
+        coded = code_runs(runs, options, rng, runs.space.dependent_features)
+        ranked = np.argsort(_predict([_surrogate(coded, options, rng)], tried), kind="stable")
         source = tried[ranked[len(ranked) // 2]] if source is None else source
         target = tried[ranked[0]] if target is None else target
     return source, target
@@ -77,14 +76,14 @@ def endpoints(runs: Runs, options: ImportanceOptions, seed: int) -> tuple[Settin
 
 def ablate(runs: Runs, source: Setting, target: Setting, options: ImportanceOptions, seed: int) -> Ablation:
     rng, space = np.random.default_rng(seed), runs.space
-    sample = take_sample(runs, options, rng, space.dependent_features)
-    notes = [*sample.notes, *end_notes(source, target, space, options)]
-    if len(sample) > MOST_RUNS:
+    coded = code_runs(runs, options, rng, space.dependent_features)
+    notes = [*coded.notes, *end_notes(source, target, space, options)]
+    if len(coded) > MOST_RUNS:
         notes.append(f"Each repeat's forest takes {MOST_RUNS:,} random runs.")
     source, target = (space.switch_off_inactive(nearest_sampled(end, space)) for end in (source, target))
-    forests = [_surrogate(sample, options, rng) for _ in range(options.repeats)]
-    forward, ahead, own_ahead = _walk("forward", source, target, space, forests, sample)
-    reverse, back, own_back = _walk("reverse", target, source, space, forests, sample)
+    forests = [_surrogate(coded, options, rng) for _ in range(options.repeats)]
+    forward, ahead, own_ahead = _walk("forward", source, target, space, forests, coded)
+    reverse, back, own_back = _walk("reverse", target, source, space, forests, coded)
     listed: list[Setting] = []
     for setting in [*forward[: 1 + _REAL_STEPS], target, *reverse[-1 - _REAL_STEPS :]]:
         listed += [] if setting in listed else [setting]
@@ -92,30 +91,30 @@ def ablate(runs: Runs, source: Setting, target: Setting, options: ImportanceOpti
     table["setting"] = [listed.index(setting) if setting in listed else -1 for setting in forward + reverse]
     paths = pd.concat([own_ahead, own_back], ignore_index=True)
     observed_unit = f"change in {runs.response} from the source"
-    return Ablation(source, target, table, paths, listed, sample.scaling, sample.unit, observed_unit, notes)
+    return Ablation(source, target, table, paths, listed, coded.scaling, coded.unit, observed_unit, notes)
 
 
 def _walk(
-    direction: str, start: Setting, end: Setting, space: Space, forests: list[Forest], sample: Sample
+    direction: str, start: Setting, end: Setting, space: Space, forests: list[Forest], coded: CodedRuns
 ) -> tuple[list[Setting], pd.DataFrame, pd.DataFrame]:
     """The settings and the steps of the path on all the forests, and the steps of each forest's own."""
-    medians = {column.factor.name: column.median for column in sample.grid.columns}
+    medians = {column.factor.name: column.median for column in coded.grid.columns}
     path = greedy_path(start, end, space, medians, partial(_predict, forests))
     own = [greedy_path(start, end, space, medians, partial(_predict, [forest])) for forest in forests]
     repeats = pd.concat(
-        _steps(direction, each, [forest], sample.sign).assign(repeat=repeat)
+        _steps(direction, each, [forest], coded.sign).assign(repeat=repeat)
         for repeat, (forest, each) in enumerate(zip(forests, own, strict=True))
     )
     return (
         [step.setting for step in path],
-        _steps(direction, path, forests, sample.sign).assign(agreement=_agreement(path, own)),
+        _steps(direction, path, forests, coded.sign).assign(agreement=_agreement(path, own)),
         repeats[["direction", "repeat", "step", "parameter", "change", "predicted", "gain"]],
     )
 
 
-def _surrogate(sample: Sample, options: ImportanceOptions, rng: np.random.Generator) -> Forest:
+def _surrogate(coded: CodedRuns, options: ImportanceOptions, rng: np.random.Generator) -> Forest:
     """Leaves of a few runs keep one lucky run from passing for a good setting."""
-    return sample.thinned(MOST_RUNS, rng).forest(options.trees, rng, min(_LEAF, sample.smooth_leaf))
+    return coded.thinned(MOST_RUNS, rng).forest(options.trees, rng, min(_LEAF, coded.smooth_leaf))
 
 
 def _by_forest(forests: list[Forest], settings: Sequence[Setting]) -> Floats:

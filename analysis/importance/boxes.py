@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from heurlens.analysis.importance.grid import Floats, Ints, Layout
-from heurlens.analysis.importance.kernels import entry, kernel
+from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.importance.grid import Layout
 from heurlens.analysis.importance.tree import Tree
+from heurlens.analysis.jit import entry, kernel
 
 
 class Boxes(NamedTuple):

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.importance.boxes import Boxes
-from heurlens.analysis.importance.grid import Floats, Ints, Layout
-from heurlens.analysis.importance.kernels import entry, inlined, kernel, vectorised
+from heurlens.analysis.importance.grid import Layout
+from heurlens.analysis.jit import entry, inlined, kernel, vectorised
 from heurlens.design.errors import InputError
 
 MAX_CORNERS = 2**17

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.importance.forest import magnitude
-from heurlens.analysis.importance.grid import Floats, Ints
 from heurlens.analysis.runs import Runs
 from heurlens.design.importance_options import Costs
 
@@ -27,7 +27,7 @@ def choose_scaling(runs: Runs, asked: Costs) -> tuple[Costs, list[str]]:
     instances = runs.instance_codes
     if (np.bincount(instances) == 1).sum() > len(runs) / 2:
         return "raw", [_REASONS["raw"]]
-    return ("linked", [_REASONS["linked"]]) if _raced(instances, setting_codes(runs)) else ("min-max", [])
+    return ("linked", [_REASONS["linked"]]) if _raced(instances, runs.setting_codes) else ("min-max", [])
 
 
 def scale_costs(runs: Runs, scaling: Costs) -> Floats:
@@ -38,7 +38,7 @@ def scale_costs(runs: Runs, scaling: Costs) -> Floats:
     if scaling == "rank":
         ranks = pd.Series(share).groupby(instances).rank().to_numpy() - 1
         return np.asarray(ranks / np.maximum(np.bincount(instances) - 1, 1)[instances])
-    return _link(share, instances, setting_codes(runs)) if scaling == "linked" else share
+    return _link(share, instances, runs.setting_codes) if scaling == "linked" else share
 
 
 def unit_of(runs: Runs, scaling: Costs) -> str:
@@ -53,21 +53,6 @@ def min_max(cost: Floats, instances: Ints) -> Floats:
     low, high = (ends[instances] for ends in _extremes(cost, instances))
     differ = high - low > _ROUNDING * np.maximum(np.abs(low), np.abs(high))
     return np.divide(cost - low, high - low, out=np.zeros_like(cost), where=differ)
-
-
-def setting_codes(runs: Runs) -> Ints:
-    """Each run's setting, numbered from 0."""
-    return combination_codes(
-        [pd.factorize(runs.table[f.name])[0] + 1 for f in runs.space.parameters], len(runs)
-    )
-
-
-def combination_codes(columns: list[Ints], rows: int) -> Ints:
-    """Numbers the distinct rows of some columns of codes, in order of appearance."""
-    codes = np.zeros(rows, dtype=np.int64)
-    for column in columns:
-        codes = pd.factorize(codes * (column.max() + 1) + column)[0]
-    return codes
 
 
 def _extremes(values: Floats, groups: Ints) -> tuple[Floats, Floats]:

@@ -7,46 +7,46 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.importance.coded import CodedRuns
 from heurlens.analysis.importance.forest import Forest, magnitude
-from heurlens.analysis.importance.grid import Floats, Ints
-from heurlens.analysis.importance.sample import Sample
 from heurlens.analysis.importance.tree import Tree
 from heurlens.design.errors import InputError
 
 
 def other_shares(
-    engine: str, sample: Sample, effects: Ints, cap: float | None, trees: int, rng: np.random.Generator
+    engine: str, coded: CodedRuns, effects: Ints, cap: float | None, trees: int, rng: np.random.Generator
 ) -> Floats:
     seed = int(rng.integers(2**31))
     if engine == "fanova":
-        return _fanova_shares(sample, effects, cap, trees, seed)
-    return scikit_learn_forest(sample, trees, seed).capped(cap).shares(effects)
+        return _fanova_shares(coded, effects, cap, trees, seed)
+    return scikit_learn_forest(coded, trees, seed).capped(cap).shares(effects)
 
 
-def one_hot(sample: Sample) -> tuple[NDArray[np.float32], Ints, Ints]:
-    """The sample as scikit-learn takes it, with the column and the level (or -1) behind each input."""
+def one_hot(coded: CodedRuns) -> tuple[NDArray[np.float32], Ints, Ints]:
+    """The runs as scikit-learn takes it, with the column and the level (or -1) behind each input."""
     inputs = [
         (index, level)
-        for index, column in enumerate(sample.grid.columns)
+        for index, column in enumerate(coded.grid.columns)
         for level in (range(len(column.mass)) if column.nominal else [-1])
     ]
-    table = np.empty((len(sample), len(inputs)), dtype=np.float32, order="F")
+    table = np.empty((len(coded), len(inputs)), dtype=np.float32, order="F")
     for place, (column, level) in enumerate(inputs):
-        table[:, place] = sample.cells[column] if level < 0 else sample.cells[column] != level
+        table[:, place] = coded.cells[column] if level < 0 else coded.cells[column] != level
     columns, levels = np.array(inputs).T
     return table, columns, levels
 
 
-def scikit_learn_forest(sample: Sample, trees: int, seed: int) -> Forest:
+def scikit_learn_forest(coded: CodedRuns, trees: int, seed: int) -> Forest:
     from sklearn.ensemble import RandomForestRegressor
 
-    (table, columns, levels), scale = one_hot(sample), magnitude(sample.cost)
-    cost = sample.cost / scale
+    (table, columns, levels), scale = one_hot(coded), magnitude(coded.cost)
+    cost = coded.cost / scale
     # scikit-learn takes a node whose variance is lost in rounding for a leaf.
     centre, spread = cost.mean(), cost.std() or 1.0
     model = RandomForestRegressor(trees, random_state=seed).fit(table, (cost - centre) / spread)
     folded = [_fold(estimator.tree_, columns, levels) for estimator in model.estimators_]
-    return Forest(sample.grid, tuple(t._replace(value=centre + spread * t.value) for t in folded), scale)
+    return Forest(coded.grid, tuple(t._replace(value=centre + spread * t.value) for t in folded), scale)
 
 
 def _fold(tree: Any, columns: Ints, levels: Ints) -> Tree:
@@ -60,7 +60,7 @@ def _fold(tree: Any, columns: Ints, levels: Ints) -> Tree:
     return Tree(column, threshold, child, tree.value[old, 0, 0])
 
 
-def fanova_model(sample: Sample, cap: float | None, trees: int, seed: int) -> Any:
+def fanova_model(coded: CodedRuns, cap: float | None, trees: int, seed: int) -> Any:
     """The `fanova` package's forest. It knows only uniform weights, so a number goes in as its quantile."""
     import ConfigSpace
 
@@ -68,7 +68,7 @@ def fanova_model(sample: Sample, cap: float | None, trees: int, seed: int) -> An
     from fanova import fANOVA
 
     space, inputs = ConfigSpace.ConfigurationSpace(), {}
-    for index, (column, cells) in enumerate(zip(sample.grid.columns, sample.cells, strict=True)):
+    for index, (column, cells) in enumerate(zip(coded.grid.columns, coded.cells, strict=True)):
         name = f"x{index:06}"  # it matches columns to names in alphabetical order
         if column.nominal and len(column.mass) > 1:
             space.add(ConfigSpace.CategoricalHyperparameter(name, list(range(len(column.mass)))))
@@ -76,18 +76,18 @@ def fanova_model(sample: Sample, cap: float | None, trees: int, seed: int) -> An
         else:
             space.add(ConfigSpace.UniformFloatHyperparameter(name, 0.0, 1.0))
             inputs[name] = (np.cumsum(column.mass) - column.mass / 2).clip(0, 1)[cells]
-    centre, spread = sample.cost.mean(), sample.cost.std()
+    centre, spread = coded.cost.mean(), coded.cost.std()
     cutoffs = (-np.inf, np.inf if cap is None else (cap - centre) / spread)
-    cost = (sample.cost - centre) / spread
+    cost = (coded.cost - centre) / spread
     return fANOVA(pd.DataFrame(inputs, dtype=float), cost, space, n_trees=trees, seed=seed, cutoffs=cutoffs)
 
 
-def _fanova_shares(sample: Sample, effects: Ints, cap: float | None, trees: int, seed: int) -> Floats:
-    if sample.grid.layout.joint.any():
+def _fanova_shares(coded: CodedRuns, effects: Ints, cap: float | None, trees: int, seed: int) -> Floats:
+    if coded.grid.layout.joint.any():
         raise InputError("engine: the fanova package cannot make one factor of several; use another engine")
-    if np.ptp(sample.cost) == 0 or (cap is not None and cap <= sample.cost.min()):
+    if np.ptp(coded.cost) == 0 or (cap is not None and cap <= coded.cost.min()):
         return np.zeros(len(effects))
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        model = fanova_model(sample, cap, trees, seed)
+        model = fanova_model(coded, cap, trees, seed)
         keys = [tuple(axis for axis in effect if axis >= 0) for effect in effects.tolist()]
         return np.array([model.quantify_importance(key)[key]["individual importance"] for key in keys])

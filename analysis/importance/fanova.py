@@ -6,11 +6,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.importance.coded import CodedRuns, code_runs
 from heurlens.analysis.importance.engines import other_shares
 from heurlens.analysis.importance.forest import Forest, draw_bags, fit_forest, out_of_bag
-from heurlens.analysis.importance.grid import Floats, Grid, Ints
+from heurlens.analysis.importance.grid import Grid
 from heurlens.analysis.importance.result import Importance
-from heurlens.analysis.importance.sample import Sample, take_sample
 from heurlens.analysis.importance.settings import nearest_sampled
 from heurlens.analysis.runs import Runs
 from heurlens.design.importance_options import FanovaOptions
@@ -26,35 +27,33 @@ def fanova(runs: Runs, options: FanovaOptions, seed: int, groups: Sequence[Seque
     """The features in each of `groups` count as one factor, weighted over the combinations that occur."""
     FanovaOptions.check(options, runs.space)
     rng = np.random.default_rng(seed)
-    sample = take_sample(runs, options, rng, groups)
-    effects, notes = _list_effects(sample.grid, options), list(sample.notes)
-    if effects.shape[1] > 2 and len(sample) > RUNS_FOR_HIGHER_ORDERS:
-        sample = sample.thinned(RUNS_FOR_HIGHER_ORDERS, rng)
-        notes.append(f"For effects of three factors or more, {len(sample):,} random runs were analysed.")
-    bags = draw_bags(len(sample), options.trees, rng)
-    whole = fit_forest(sample.grid, sample.cells, sample.cost, bags, rng)
-    cap = _cap(whole, options, runs.space, sample.sign)
-    table, totals = _share_tables(sample, whole, effects, cap, options, rng)
-    names = [
-        tuple(sample.grid.axes[axis].name for axis in effect if axis >= 0) for effect in effects.tolist()
-    ]
+    coded = code_runs(runs, options, rng, groups)
+    effects, notes = _list_effects(coded.grid, options), list(coded.notes)
+    if effects.shape[1] > 2 and len(coded) > RUNS_FOR_HIGHER_ORDERS:
+        coded = coded.thinned(RUNS_FOR_HIGHER_ORDERS, rng)
+        notes.append(f"For effects of three factors or more, {len(coded):,} random runs were analysed.")
+    bags = draw_bags(len(coded), options.trees, rng)
+    whole = fit_forest(coded.grid, coded.cells, coded.cost, bags, rng)
+    cap = _cap(whole, options, runs.space, coded.sign)
+    table, totals = _share_tables(coded, whole, effects, cap, options, rng)
+    names = [tuple(coded.grid.axes[axis].name for axis in effect if axis >= 0) for effect in effects.tolist()]
     table.insert(0, "effect", [":".join(effect) for effect in names])
-    table["active"] = _active(runs, sample.grid, effects)
+    table["active"] = _active(runs, coded.grid, effects)
     if options.engine != "heurlens":
-        shares = other_shares(options.engine, sample, effects, cap, options.trees, rng)
+        shares = other_shares(options.engine, coded, effects, cap, options.trees, rng)
         table[f"share_{options.engine.replace('-', '_')}"] = shares
     table = table.sort_values("share", ascending=False, kind="stable")
-    r_squared = _r_squared(sample.cost / whole.scale, out_of_bag(whole, sample.cells, bags) / whole.scale)
+    r_squared = _r_squared(coded.cost / whole.scale, out_of_bag(whole, coded.cells, bags) / whole.scale)
     return Importance(
         table=table.reset_index(drop=True),
         effects=[names[row] for row in table.index],
         totals=totals,
         oob_r2=r_squared,
-        costs=sample.scaling,
-        unit=sample.unit,
-        lower_is_better=sample.sign > 0,
-        cap=None if cap is None else sample.sign * cap,
-        notes=notes + _cautions(sample, table, r_squared, options),
+        costs=coded.scaling,
+        unit=coded.unit,
+        lower_is_better=coded.sign > 0,
+        cap=None if cap is None else coded.sign * cap,
+        notes=notes + _cautions(coded, table, r_squared, options),
         space=runs.space,
         forest=whole.capped(cap),
     )
@@ -78,7 +77,7 @@ def _cap(forest: Forest, options: FanovaOptions, space: Space, sign: int) -> flo
 
 
 def _share_tables(
-    sample: Sample, forest: Forest, effects: Ints, cap: float | None, options: FanovaOptions,
+    coded: CodedRuns, forest: Forest, effects: Ints, cap: float | None, options: FanovaOptions,
     rng: np.random.Generator,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:  # fmt: skip
     """The effects' shares, and their totals by order."""
@@ -95,10 +94,10 @@ def _share_tables(
         from heurlens.analysis.importance.floor import noise_floor
         from heurlens.analysis.importance.intervals import interval, resample
 
-        resampled = resample(sample, effects, cap, options.trees, options.resamples, rng)
+        resampled = resample(coded, effects, cap, options.trees, options.resamples, rng)
         table["low"], table["high"] = interval(share, resampled)
         totals["low"], totals["high"] = interval(np.asarray(totals["share"]), resampled @ of_order)
-        table["floor"] = noise_floor(sample, forest, effects, share, cap, rng)
+        table["floor"] = noise_floor(coded, forest, effects, share, cap, rng)
     clears = share > np.nan_to_num(table["floor"]) + _NEGLIGIBLE
     return pd.DataFrame({**table, "order": orders, "clears_floor": clears}), pd.DataFrame(totals)
 
@@ -118,7 +117,7 @@ def _r_squared(cost: Floats, predicted: Floats) -> float:
     return float(1 - np.mean((cost - predicted)[known] ** 2) / cost[known].var())
 
 
-def _cautions(sample: Sample, table: pd.DataFrame, r_squared: float, options: FanovaOptions) -> list[str]:
+def _cautions(coded: CodedRuns, table: pd.DataFrame, r_squared: float, options: FanovaOptions) -> list[str]:
     notes = []
     if r_squared < _POOR_FIT:
         notes.append(
@@ -126,15 +125,15 @@ def _cautions(sample: Sample, table: pd.DataFrame, r_squared: float, options: Fa
             "If a few extreme runs make most of the variance, `costs: rank` shows more."
         )
     if not table["share"].any():
-        notes.append(f"No listed effect changes the predicted {sample.unit}, so every share is 0.")
+        notes.append(f"No listed effect changes the predicted {coded.unit}, so every share is 0.")
     if options.resamples:
-        if not sample.by_instance:
+        if not coded.by_instance:
             notes.append(
                 "With so few instances the intervals resample runs, and hold for these instances only."
             )
-        if len(sample) > sample.refit_size:
+        if len(coded) > coded.refit_size:
             notes.append(
-                f"Intervals and floors come from at most {sample.refit_size:,} random runs at a time, "
+                f"Intervals and floors come from at most {coded.refit_size:,} random runs at a time, "
                 "so they are wider and higher than they need be."
             )
     return notes

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from heurlens.analysis.importance.costs import combination_codes
+from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.codes import combination_codes
+from heurlens.analysis.importance.coded import CodedRuns
 from heurlens.analysis.importance.forest import Forest
-from heurlens.analysis.importance.grid import FREE, Axis, Floats, Ints
-from heurlens.analysis.importance.sample import Sample
+from heurlens.analysis.importance.grid import FREE, Axis
 
 _FALSE_ALARMS = 0.05
 """The chance that any of a table's effects clears its floor by luck."""
@@ -26,24 +27,29 @@ _STEPS = 32
 
 
 def noise_floor(
-    sample: Sample, forest: Forest, effects: Ints, share: Floats, cap: float | None, rng: np.random.Generator
+    coded: CodedRuns,
+    forest: Forest,
+    effects: Ints,
+    share: Floats,
+    cap: float | None,
+    rng: np.random.Generator,
 ) -> Floats:
     """An effect must beat the decoy of its weakest factor, and that of its weakest feature.
 
     In an interaction a decoy keeps its main effect, which would otherwise turn into noise.
     """
-    grid = sample.grid
+    grid = coded.grid
     holds = (effects[:, :, None] == np.arange(len(grid.axes))).any(axis=1)  # (effects, axes)
     strength, main, floor = share @ holds, holds.sum(axis=1) == 1, np.zeros(len(effects))
     is_parameter = [grid.columns[axis.columns[0]].factor.role == "parameter" for axis in grid.axes]
     rankings = (strength, strength + 2 * np.array(is_parameter))
     decoys = np.array([np.where(holds, ranking, np.inf).argmin(axis=1) for ranking in rankings])
     strong = np.flatnonzero(strength >= _STRONG)
-    sample = sample.thinned(sample.refit_size, rng)
+    coded = coded.thinned(coded.refit_size, rng)
     for batch, interactions in product([*strong[:, None], np.setdiff1d(decoys, strong)], (False, True)):
         if (tested := np.isin(decoys, batch).any(axis=0) & (main != interactions)).any():
-            blocks = _blocks(sample, [grid.axes[axis] for axis in batch], forest if interactions else None)
-            forests = (_shuffled(sample, blocks, rng).forest(_TREES, rng) for _ in range(_SHUFFLES))
+            blocks = _blocks(coded, [grid.axes[axis] for axis in batch], forest if interactions else None)
+            forests = (_shuffled(coded, blocks, rng).forest(_TREES, rng) for _ in range(_SHUFFLES))
             shares = np.array([each.capped(cap).shares(effects[tested]) for each in forests])
             floor[tested] = np.maximum(floor[tested], _bound(shares, _FALSE_ALARMS / len(effects)))
     return floor
@@ -66,49 +72,47 @@ class _Block(NamedTuple):
     """The part of each run's cost that moves with these columns."""
 
 
-def _blocks(sample: Sample, axes: list[Axis], forest: Forest | None) -> list[_Block]:
+def _blocks(coded: CodedRuns, axes: list[Axis], forest: Forest | None) -> list[_Block]:
     """The features among the axes, and the parameters. With a forest, they carry their main effects along."""
-    roles, blocks = [column.factor.role for column in sample.grid.columns], []
+    roles, blocks = [column.factor.role for column in coded.grid.columns], []
     for role in sorted({roles[axis.columns[0]] for axis in axes}):
         chosen = [axis for axis in axes if roles[axis.columns[0]] == role]
         columns = [column for axis in chosen for column in axis.columns]
         others = [column for column in range(len(roles)) if roles[column] == role and column not in columns]
-        carried = sum(
-            (_main_effect(sample, forest, axis) for axis in chosen if forest), np.zeros(len(sample))
-        )
-        groups = _instances(sample) if role == "feature" else _settings(sample, columns, others)
+        carried = sum((_main_effect(coded, forest, axis) for axis in chosen if forest), np.zeros(len(coded)))
+        groups = _instances(coded) if role == "feature" else _settings(coded, columns, others)
         blocks.append(_Block(columns, groups, carried))
     return blocks
 
 
-def _instances(sample: Sample) -> Ints:
-    return sample.instances if sample.instances.any() else np.arange(len(sample))
+def _instances(coded: CodedRuns) -> Ints:
+    return coded.instances if coded.instances.any() else np.arange(len(coded))
 
 
-def _settings(sample: Sample, shuffled: list[int], others: list[int]) -> Ints:
+def _settings(coded: CodedRuns, shuffled: list[int], others: list[int]) -> Ints:
     """In a crossed design the other parameters do not tell settings apart, and each run is a group."""
-    settings = combination_codes(list(sample.cells[others + shuffled]), len(sample))
-    by_others = combination_codes(list(sample.cells[others]), len(sample))
-    return by_others if by_others.max() >= 0.9 * settings.max() else np.arange(len(sample))
+    settings = combination_codes(list(coded.cells[others + shuffled]), len(coded))
+    by_others = combination_codes(list(coded.cells[others]), len(coded))
+    return by_others if by_others.max() >= 0.9 * settings.max() else np.arange(len(coded))
 
 
-def _main_effect(sample: Sample, forest: Forest, axis: Axis) -> Floats:
+def _main_effect(coded: CodedRuns, forest: Forest, axis: Axis) -> Floats:
     """The axis's marginal at each run, with numbers rounded to a few steps."""
-    points = np.full((len(sample), len(sample.cells)), FREE)
+    points = np.full((len(coded), len(coded.cells)), FREE)
     for index in axis.columns:
-        column = sample.grid.columns[index]
+        column = coded.grid.columns[index]
         width = 1 if column.nominal else len(column.mass) // _STEPS + 1
-        points[:, index] = sample.cells[index] // width * width + width // 2
-    codes = combination_codes([points[:, index] for index in axis.columns], len(sample))
+        points[:, index] = coded.cells[index] // width * width + width // 2
+    codes = combination_codes([points[:, index] for index in axis.columns], len(coded))
     return np.asarray(forest.average(points[np.unique(codes, return_index=True)[1]]).mean(axis=0)[codes])
 
 
-def _shuffled(sample: Sample, blocks: list[_Block], rng: np.random.Generator) -> Sample:
-    cells, cost = sample.cells.copy(), sample.cost
+def _shuffled(coded: CodedRuns, blocks: list[_Block], rng: np.random.Generator) -> CodedRuns:
+    cells, cost = coded.cells.copy(), coded.cost
     for columns, groups, carried in blocks:
         members = np.empty(groups.max() + 1, dtype=np.int64)
         members[groups] = np.arange(len(groups))
         donors = rng.permutation(members)[groups]
         cells[columns] = cells[columns][:, donors]
         cost = cost + (carried[donors] - carried)
-    return replace(sample, cells=cells, cost=cost)
+    return replace(coded, cells=cells, cost=cost)

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from heurlens.analysis.importance.grid import Floats, Grid, Ints
+from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.importance.grid import Grid
 from heurlens.analysis.importance.tree import Tree
 
 

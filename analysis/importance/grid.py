@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from heurlens.analysis.arrays import Floats, Ints, Mask
 from heurlens.analysis.runs import Runs
 from heurlens.design.distributions import read_value
 from heurlens.design.domains import Levels, Range
@@ -20,9 +20,6 @@ CELLS = 1024
 """More distinct numbers than this share cells, and more combinations of dependent features are sampled."""
 FREE = -1
 """In place of a cell: average over this factor."""
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -54,7 +51,7 @@ class Column:
         domain, cell = self.factor.domain, int(self.quantiles(np.array([0.5]))[0])
         if isinstance(domain, Levels):
             return domain.values[cell]
-        return int(self.values[cell]) if domain.integer else float(self.values[cell])
+        return domain.typed(self.values[cell])
 
     def quantiles(self, shares: Floats) -> Ints:
         """The cells below which these shares of the probability lie."""
@@ -74,8 +71,8 @@ class Axis(NamedTuple):
 class Layout(NamedTuple):
     """A grid as the kernels read it."""
 
-    nominal: NDArray[np.bool_]
-    joint: NDArray[np.bool_]
+    nominal: Mask
+    joint: Mask
     axis: Ints
     cell: Ints
     """(columns, cells of the axis)."""

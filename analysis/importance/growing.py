@@ -7,9 +7,9 @@ Sorting once a forest, not once a node, makes it several times faster.
 import numpy as np
 from numpy.typing import NDArray
 
-from heurlens.analysis.importance.grid import Floats, Ints
-from heurlens.analysis.importance.kernels import entry, kernel
+from heurlens.analysis.arrays import Floats, Ints, Mask
 from heurlens.analysis.importance.tree import Tree
+from heurlens.analysis.jit import entry, kernel
 
 _ROW = 2**32 - 1
 _TIE = 1e-10
@@ -20,9 +20,7 @@ def sort_cells(cells: Ints) -> Ints:
     return np.sort(cells << 32 | np.arange(cells.shape[1]), axis=1)
 
 
-def grow(
-    ordered: Ints, nominal: NDArray[np.bool_], cost: Floats, weight: Floats, leaf: int, seed: int
-) -> Tree:
+def grow(ordered: Ints, nominal: Mask, cost: Floats, weight: Floats, leaf: int, seed: int) -> Tree:
     """A tree on the rows that have weight, split until no leaf can be parted into `leaf` rows or more."""
     rows = np.count_nonzero(weight)
     entries = np.empty((len(ordered) + 1, rows + 1), dtype=np.int64)
@@ -35,7 +33,7 @@ def grow(
     return Tree(column, threshold, child, value[:count].copy())
 
 
-def average(tree: Tree, nominal: NDArray[np.bool_], odds: Floats | None, points: Ints) -> Floats:
+def average(tree: Tree, nominal: Mask, odds: Floats | None, points: Ints) -> Floats:
     """The tree's value at each point. A free factor goes down both branches, by each node's `odds`."""
     odds = tree.value if odds is None else odds  # with no factor free they are never read
     values, stack = np.zeros(len(points)), np.empty(len(odds), dtype=np.int64)
@@ -54,7 +52,7 @@ def _keep_weighted(ordered: Ints, weight: Floats, entries: Ints) -> None:
 
 @entry
 def _grow(
-    entries: Ints, nominal: NDArray[np.bool_], cost: Floats, weight: Floats, leaf: int, state: int,
+    entries: Ints, nominal: Mask, cost: Floats, weight: Floats, leaf: int, state: int,
     links: NDArray[np.int32], value: Floats, spans: Ints, turn: Ints, side: NDArray[np.uint8],
 ) -> int:  # fmt: skip
     """A node's span is where its rows start and stop in `entries`, and a column that surely lists them."""
@@ -151,7 +149,7 @@ def _part(
 @entry
 def _average(
     column: NDArray[np.int32], threshold: NDArray[np.int32], child: NDArray[np.int32], value: Floats,
-    nominal: NDArray[np.bool_], odds: Floats, points: Ints, stack: Ints, weights: Floats, values: Floats,
+    nominal: Mask, odds: Floats, points: Ints, stack: Ints, weights: Floats, values: Floats,
 ) -> None:  # fmt: skip
     for point in range(len(points)):
         stack[0], weights[0], waiting = 0, 1.0, 1

@@ -3,19 +3,19 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from heurlens.analysis.importance.grid import Floats, Ints
-from heurlens.analysis.importance.sample import Sample
+from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.importance.coded import CodedRuns
 
 
 def resample(
-    sample: Sample, effects: Ints, cap: float | None, trees: int, count: int, rng: np.random.Generator
+    coded: CodedRuns, effects: Ints, cap: float | None, trees: int, count: int, rng: np.random.Generator
 ) -> Floats:
     """The shares in random halves of the instances: (count, effects).
 
     An estimate from half varies about the whole's as that does between studies. Drawing with replacement
     would repeat instances, which a forest then memorises.
     """
-    halves = (sample.split(0.5, rng)[0].thinned(sample.refit_size, rng) for _ in range(count))
+    halves = (coded.split(0.5, rng)[0].thinned(coded.refit_size, rng) for _ in range(count))
     return np.array([half.forest(trees, rng).capped(cap).shares(effects) for half in halves])
 
 

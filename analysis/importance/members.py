@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from heurlens.analysis.arrays import Floats
+from heurlens.analysis.importance.coded import CodedRuns, code_runs
 from heurlens.analysis.importance.forest import draw_bags, fit_forest, out_of_bag
-from heurlens.analysis.importance.grid import FREE, Floats
-from heurlens.analysis.importance.sample import Sample, take_sample
+from heurlens.analysis.importance.grid import FREE
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels
 from heurlens.design.importance_options import FanovaOptions
@@ -25,18 +26,18 @@ def member_worth(runs: Runs, options: FanovaOptions, seed: int) -> pd.DataFrame:
     if not subsets:
         return pd.DataFrame(columns=_COLUMNS)
     rng = np.random.default_rng(seed)
-    sample = take_sample(runs, options, rng, runs.space.dependent_features)
-    bags = draw_bags(len(sample), options.trees, rng)
-    forest = fit_forest(sample.grid, sample.cells, sample.cost, bags, rng)
-    residuals, rows = sample.cost - out_of_bag(forest, sample.cells, bags), []
+    coded = code_runs(runs, options, rng, runs.space.dependent_features)
+    bags = draw_bags(len(coded), options.trees, rng)
+    forest = fit_forest(coded.grid, coded.cells, coded.cost, bags, rng)
+    residuals, rows = coded.cost - out_of_bag(forest, coded.cells, bags), []
     for name, domain in subsets.items():
-        column = sample.grid.names.index(name)
-        points = np.full((len(domain.values), len(sample.cells)), FREE)
+        column = coded.grid.names.index(name)
+        points = np.full((len(domain.values), len(coded.cells)), FREE)
         points[:, column] = np.arange(len(domain.values))
         marginal = forest.average(points).mean(axis=0)
         for member, context, contrast in _contrasts(domain):
-            correction, margin = _residual_contrast(sample, column, residuals, contrast)
-            change = sample.sign * (contrast @ marginal + correction)
+            correction, margin = _residual_contrast(coded, column, residuals, contrast)
+            change = coded.sign * (contrast @ marginal + correction)
             rows.append((name, member, context, change, change - margin, change + margin))
     return pd.DataFrame(rows, columns=_COLUMNS)
 
@@ -56,11 +57,11 @@ def _contrasts(domain: Levels) -> list[tuple[str, str, Floats]]:
 
 
 def _residual_contrast(
-    sample: Sample, column: int, residuals: Floats, contrast: Floats
+    coded: CodedRuns, column: int, residuals: Floats, contrast: Floats
 ) -> tuple[float, float]:
     """The contrast of the levels' mean residuals, and the half width of its interval."""
     known = ~np.isnan(residuals)
-    levels, units, residuals = sample.cells[column, known], sample.units[known], residuals[known]
+    levels, units, residuals = coded.cells[column, known], coded.units[known], residuals[known]
     counts = np.bincount(levels, minlength=len(contrast))
     weights = contrast[levels] / counts[levels]
     means = np.bincount(levels, residuals, len(contrast)) / np.maximum(counts, 1)

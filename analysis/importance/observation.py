@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.arrays import Floats
 from heurlens.analysis.importance.costs import min_max
-from heurlens.analysis.importance.grid import Floats
 
 
 def gains(costs: Floats) -> Floats:

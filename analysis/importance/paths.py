@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from heurlens.analysis.importance.grid import Floats
+from heurlens.analysis.arrays import Floats
 from heurlens.analysis.importance.settings import is_active
 from heurlens.design.space import Space
 from heurlens.design.values import Setting, Value

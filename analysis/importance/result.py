@@ -6,8 +6,9 @@ from html import escape
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.arrays import Ints
 from heurlens.analysis.importance.forest import Forest, spread
-from heurlens.analysis.importance.grid import FREE, Column, Ints
+from heurlens.analysis.importance.grid import FREE, Column
 from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError, suggest
 from heurlens.design.space import Space

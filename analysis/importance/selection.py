@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.importance.coded import CodedRuns, code_runs
 from heurlens.analysis.importance.fanova import fanova
 from heurlens.analysis.importance.forest import draw_bags, magnitude
 from heurlens.analysis.importance.result import as_html
-from heurlens.analysis.importance.sample import Sample, take_sample
 from heurlens.analysis.runs import Runs
 from heurlens.design.importance_options import ImportanceOptions
 
@@ -71,21 +71,21 @@ class Selection:
 
 def select(runs: Runs, options: ImportanceOptions, seed: int) -> Selection:
     rng = np.random.default_rng(seed)
-    sample = take_sample(runs, options, rng)
-    columns, notes = _candidates(runs, sample, options, seed)
-    if len(sample) > MOST_RUNS:
+    coded = code_runs(runs, options, rng)
+    columns, notes = _candidates(runs, coded, options, seed)
+    if len(coded) > MOST_RUNS:
         notes.append(f"Each repeat takes {MOST_RUNS:,} random runs.")
-    if not sample.by_instance:
+    if not coded.by_instance:
         notes.append("With so few instances, runs are held out for validation in their place.")
-    names, rows = [*sample.grid.names, ""], []
+    names, rows = [*coded.grid.names, ""], []
     for repeat in range(options.repeats):
-        error = validation_error(*sample.thinned(MOST_RUNS, rng).split(TRAINING_SHARE, rng), rng)
+        error = validation_error(*coded.thinned(MOST_RUNS, rng).split(TRAINING_SHARE, rng), rng)
         for direction in ("forward", "backward"):
             path = enumerate(walk(error, columns, direction == "forward"))
             rows += [(direction, repeat, step, names[column], rmse) for step, (column, rmse) in path]
     paths = pd.DataFrame(rows, columns=["direction", "repeat", "step", "factor", "rmse"])
     paths = paths.sort_values("direction", ascending=False, kind="stable", ignore_index=True)
-    return Selection(paths, sample.unit, [*sample.notes, *notes])
+    return Selection(paths, coded.unit, [*coded.notes, *notes])
 
 
 def walk(error: Error, columns: list[int], forward: bool) -> Iterator[tuple[int, float]]:
@@ -98,7 +98,7 @@ def walk(error: Error, columns: list[int], forward: bool) -> Iterator[tuple[int,
         yield column, error(chosen)
 
 
-def validation_error(training: Sample, validation: Sample, rng: np.random.Generator) -> Error:
+def validation_error(training: CodedRuns, validation: CodedRuns, rng: np.random.Generator) -> Error:
     """All forests share their bootstrap samples, so that their errors differ by their columns alone."""
     from heurlens.analysis.importance.growing import average, grow, sort_cells
 
@@ -122,10 +122,10 @@ def validation_error(training: Sample, validation: Sample, rng: np.random.Genera
 
 
 def _candidates(
-    runs: Runs, sample: Sample, options: ImportanceOptions, seed: int
+    runs: Runs, coded: CodedRuns, options: ImportanceOptions, seed: int
 ) -> tuple[list[int], list[str]]:
     """The columns to order, and notes that name the others."""
-    names, notes = sample.grid.names, []
+    names, notes = coded.grid.names, []
     kept = [name for name in names if runs.table[name].nunique() > 1]
     if constant := [name for name in names if name not in kept]:
         notes.append(f"Left out, as they never vary: {', '.join(constant)}.")

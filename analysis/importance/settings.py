@@ -1,8 +1,5 @@
 """Settings that a forest can speak of."""
 
-import pandas as pd
-
-from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels
 from heurlens.design.importance_options import ImportanceOptions
 from heurlens.design.space import Factor, Space
@@ -19,27 +16,14 @@ def _nearest(value: Value | None, factor: Factor) -> Value | None:
     if value is None:
         return None
     if not isinstance(domain, Levels):
-        number = min(max(float(value), domain.low), domain.high)
-        return round(number) if domain.integer else number
+        return domain.typed(min(max(float(value), domain.low), domain.high))
     if factor.constant:
         return domain.values[0]
-    return domain.values[domain.names.index(spell(value))] if spell(value) in domain.names else None
+    return domain.typed(value) if spell(value) in domain.names else None
 
 
 def is_active(factor: Factor, setting: Setting, space: Space) -> bool:
     return factor.when is None or factor.when.holds(dict.fromkeys(space.names) | dict(setting))
-
-
-def settings_of(runs: Runs) -> list[Setting]:
-    """Each run's setting, in the domains' own values."""
-    columns = {factor.name: _values(runs.table[factor.name], factor) for factor in runs.space.parameters}
-    return [{name: values[row] for name, values in columns.items()} for row in range(len(runs))]
-
-
-def _values(column: pd.Series, factor: Factor) -> list[Value | None]:
-    if isinstance(domain := factor.domain, Levels):
-        return [domain.values[code] if code >= 0 else None for code in column.cat.codes.tolist()]
-    return [None if value != value else int(value) if domain.integer else value for value in column.tolist()]
 
 
 def describe_change(before: Setting, after: Setting) -> str:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from heurlens.analysis.arrays import Floats
+
 
 class Tree(NamedTuple):
     column: NDArray[np.int32]
@@ -13,4 +15,4 @@ class Tree(NamedTuple):
     """Cells up to this go left. Of unordered levels, this one alone does."""
     child: NDArray[np.int32]
     """The left child, which comes after its parent. The right one is next to it."""
-    value: NDArray[np.float64]
+    value: Floats

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.mixed.fit import LEVEL, Fit, Floats
+from heurlens.analysis.arrays import Floats
+from heurlens.analysis.mixed.fit import LEVEL, Fit
 from heurlens.design.errors import InputError
 
 if TYPE_CHECKING:

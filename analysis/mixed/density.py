@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from heurlens.analysis.mixed.fit import Fit, Floats, intercept_column
+from heurlens.analysis.arrays import Floats
+from heurlens.analysis.mixed.fit import Fit, intercept_column
 from heurlens.analysis.mixed.reduction import reduce
 
 _LEAST_SCALE = 2.5

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.mixed.fit import Fit, Floats, intercept_column
+from heurlens.analysis.arrays import Floats
+from heurlens.analysis.mixed.fit import Fit, intercept_column
 
 INFLUENTIAL_SHIFT = 1.0
 """In standard errors."""

@@ -7,7 +7,8 @@ from typing import Literal
 
 import pandas as pd
 
-from heurlens.analysis.mixed.fit import Fit, Floats, intercept_column
+from heurlens.analysis.arrays import Floats
+from heurlens.analysis.mixed.fit import Fit, intercept_column
 
 Method = Literal["reml", "bayes"]
 

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.mixed.satterthwaite import Satterthwaite
 
-Floats = NDArray[np.float64]
 LEVEL = 0.95
 
 
@@ -20,13 +20,13 @@ class Data:
     y: Floats
     X: Floats
     Z: Floats
-    groups: NDArray[np.intp]
+    groups: Ints
     """Each run's position in `group_names`."""
     fixed_names: tuple[str, ...]
     random_names: tuple[str, ...]
     group_names: tuple[str, ...]
 
-    def rows_by_instance(self) -> list[NDArray[np.intp]]:
+    def rows_by_instance(self) -> list[Ints]:
         return np.split(np.argsort(self.groups, kind="stable"), np.cumsum(np.bincount(self.groups))[:-1])
 
 

@@ -8,14 +8,14 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.labels import find_column, with_plain_labels
 from heurlens.analysis.mixed.fit import Fit
 from heurlens.analysis.mixed.formula import Term, Variable, parse_formula
 from heurlens.analysis.mixed.reml import fit_reml, require_size
-from heurlens.analysis.mixed.terms import Block, design_matrix, indicators
-from heurlens.analysis.mixed.variables import Categories, categories, column_names, evaluate, numbers
-from heurlens.analysis.roles import find_column, with_plain_labels
+from heurlens.analysis.mixed.terms import Block, Matrix, design_matrix, indicators
+from heurlens.analysis.mixed.variables import Categories, categories, evaluate, numbers
 from heurlens.design.errors import InputError
-from heurlens.design.syntax import Name
+from heurlens.design.syntax import Name, names_in
 
 Values = Mapping[Variable, Block | Categories]
 Coding = dict[Variable, bool]
@@ -37,9 +37,9 @@ def fit_formula(table: pd.DataFrame, text: str) -> Fit:
 
 def _complete_columns(table: pd.DataFrame, used: list[Variable]) -> dict[str, pd.Series]:
     """The columns that the formula names, without the runs that lack a value in one."""
-    if not any(column_names(used[0].tree)):
+    if not any(names_in(used[0].tree)):
         raise InputError(f"the response '{used[0].name}' names no column; put a column's name before the ~")
-    names = dict.fromkeys(name for variable in used for name in column_names(variable.tree))
+    names = dict.fromkeys(name for variable in used for name in names_in(variable.tree))
     columns = {name: table[find_column(table, name)].infer_objects() for name in names}
     lacking = {name: _lacking(column) for name, column in columns.items()}
     dropped = np.any(list(lacking.values()), axis=0)
@@ -87,7 +87,7 @@ def _codings(terms: list[Term], values: Values) -> list[Coding]:
 def _width(codings: list[Coding], values: Values) -> int:
     def columns(value: Block | Categories, full: bool) -> int:
         if isinstance(value, Block):
-            return len(value.names)
+            return len(value.labels)
         if len(value.levels) == 1:
             raise InputError(f"'{value.name}' is '{value.levels[0]}' in every run; drop it from the formula")
         return len(value.levels) - (not full)
@@ -95,7 +95,7 @@ def _width(codings: list[Coding], values: Values) -> int:
     return sum(math.prod(columns(values[key], full) for key, full in coding.items()) for coding in codings)
 
 
-def _matrix(codings: list[Coding], values: Values, rows: int) -> Block:
+def _matrix(codings: list[Coding], values: Values, rows: int) -> Matrix:
     def block(value: Block | Categories, full: bool) -> Block:
         return value if isinstance(value, Block) else indicators(*value, reference=None if full else 0)
 

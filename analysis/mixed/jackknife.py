@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.linalg import lapack
 
-from heurlens.analysis.mixed.kernels import Floats
+from heurlens.analysis.arrays import Floats
 from heurlens.analysis.mixed.likelihood import triangle
 
 _ALONE = 1 - 1e-8

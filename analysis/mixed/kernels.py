@@ -1,28 +1,15 @@
 """The loops over instances. Instance j owns the rows `starts[j]:starts[j + 1]` of each array."""
 
 import math
-from collections.abc import Callable
-from typing import TypeVar, cast
 
-import numba
-import numpy as np
-from numpy.typing import NDArray
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Function = TypeVar("Function", bound=Callable[..., object])
+from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.jit import summing
 
 _DEPENDENT = 1e-20
 
 
-def _compiled(function: Function) -> Function:
-    # These flags let sums be vectorised, while NaN and infinity still propagate.
-    options = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-    return cast(Function, numba.njit(function, cache=True, **options))
-
-
-@_compiled
-def project(rows: Floats, starts: Indices, q: int, out: Floats, out_starts: Indices) -> None:
+@summing
+def project(rows: Floats, starts: Ints, q: int, out: Floats, out_starts: Ints) -> None:
     """Gram-Schmidt on each instance's first q columns.
 
     `out` (zeros) receives all columns' coordinates in that basis, and `rows` keeps what lies outside it.
@@ -52,8 +39,8 @@ def project(rows: Floats, starts: Indices, q: int, out: Floats, out_starts: Indi
         out_starts[j + 1] = used
 
 
-@_compiled
-def whiten(b: Floats, rows: Floats, starts: Indices) -> float:
+@summing
+def whiten(b: Floats, rows: Floats, starts: Ints) -> float:
     """Replaces each instance's rows by K⁻¹ rows, where KK' = I + bb'. Returns Σ log det KK'; spoils b.
 
     K comes from reflections of [I b]: forming bb' would lose the I when the residual variance is tiny.
@@ -81,8 +68,8 @@ def whiten(b: Floats, rows: Floats, starts: Indices) -> float:
     return log_det
 
 
-@_compiled
-def cross(left: Floats, right: Floats, starts: Indices, out: Floats) -> None:
+@summing
+def cross(left: Floats, right: Floats, starts: Ints, out: Floats) -> None:
     """Adds each instance's left' right to `out[:, j, :]`."""
     for j in range(len(starts) - 1):
         fours = starts[j + 1] - (starts[j + 1] - starts[j]) % 4
@@ -97,10 +84,3 @@ def cross(left: Floats, right: Floats, starts: Indices, out: Floats) -> None:
                 a = left[i, k]
                 for m in range(right.shape[1]):
                     out[k, j, m] += a * right[i, m]
-
-
-def compile_kernels() -> None:
-    rows, starts = np.eye(2), np.array([0, 2], dtype=np.intp)
-    project(rows, starts, 1, np.zeros((2, 2)), np.zeros_like(starts))
-    whiten(np.eye(2), rows, starts)
-    cross(rows, rows, starts, np.zeros((2, 1, 2)))

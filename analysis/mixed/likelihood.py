@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cholesky, lapack, qr
 
+from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.mixed import kernels
-from heurlens.analysis.mixed.kernels import Floats, Indices
 
 
 class Whitened(NamedTuple):
@@ -42,7 +42,7 @@ class Likelihood:
 
     rows: Floats
     """(m, q + p + 1): the coordinates of [Z W] inside those spaces."""
-    starts: Indices
+    starts: Ints
     outside: Floats
     """(p + 1, p + 1): a root of the cross-product of the rest of W, on which V is I."""
     z_basis: Floats

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.mixed import kernels
 from heurlens.analysis.mixed.fit import Data
-from heurlens.analysis.mixed.kernels import Floats, Indices
 from heurlens.analysis.mixed.likelihood import Likelihood, invert, triangle
 from heurlens.design.errors import InputError
 
@@ -22,7 +22,7 @@ class Reduction(NamedTuple):
     likelihood: Likelihood
     outside: Floats
     """(n, p + 1): what `likelihood.outside` pools, sorted by instance."""
-    starts: Indices
+    starts: Ints
     spread: float
     """The variance about the least-squares fit, over that within instances."""
     exact: bool

@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
+from heurlens.analysis.arrays import Floats
 from heurlens.analysis.mixed.fit import Data, Fit
 from heurlens.analysis.mixed.jackknife import jackknife
-from heurlens.analysis.mixed.kernels import Floats
 from heurlens.analysis.mixed.likelihood import Likelihood, invert
 from heurlens.analysis.mixed.reduction import Reduction, reduce
 from heurlens.analysis.mixed.satterthwaite import Satterthwaite

@@ -7,10 +7,10 @@ along Lᵦᵦ (eₐeᵦ' + eᵦeₐ'). A singular fit has fewer columns b, so no
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Pairs = tuple[NDArray[np.intp], NDArray[np.intp]]
+from heurlens.analysis.arrays import Floats, Ints
+
+Pairs = tuple[Ints, Ints]
 
 _ZERO_COLUMN = 1e-5
 _FLAT = 1e-7
@@ -66,7 +66,7 @@ def _own_terms(information: Floats, scores: Floats, pairs: Pairs) -> Floats:
     by_instance = np.ascontiguousarray(scores.transpose(2, 1, 0))
     other = information - 2 * by_instance @ by_instance.transpose(0, 2, 1)
     lower = np.tril_indices(information.shape[1])
-    place = np.zeros(information.shape[1:], dtype=np.intp)
+    place = np.zeros(information.shape[1:], dtype=np.int64)
     place[lower] = place.T[lower] = np.arange(len(lower[0]))
     products = information[:, *lower].T @ other[:, *lower]
     products += products.T

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from heurlens.analysis.mixed.kernels import Floats
+from heurlens.analysis.arrays import Floats
 from heurlens.analysis.mixed.likelihood import Likelihood
 
 _WARM_STEPS = 6

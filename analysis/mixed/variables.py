@@ -1,14 +1,14 @@
 """The values of a formula's variables on a table. Only the functions listed here can be called."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.mixed.formula import Variable
-from heurlens.analysis.mixed.terms import Block, Floats, natural_spline, number
+from heurlens.analysis.mixed.terms import Block, natural_spline, number
 from heurlens.design.errors import InputError, suggest
 from heurlens.design.syntax import Call, Literal, Name, Node
 from heurlens.design.values import spell
@@ -32,16 +32,8 @@ class Categories(NamedTuple):
     """The levels that occur, the reference first, and each run's position among them."""
 
     name: str
-    codes: NDArray[np.intp]
+    codes: Ints
     levels: list[str]
-
-
-def column_names(node: Node) -> Iterator[str]:
-    if isinstance(node, Name):
-        yield node.name
-    elif isinstance(node, Call):
-        for argument in node.arguments:
-            yield from column_names(argument)
 
 
 def evaluate(variable: Variable, columns: Columns) -> Block | Categories:

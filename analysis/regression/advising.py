@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.arrays import Floats, Mask
 from heurlens.analysis.regression.advice import Advice, Gain, Recommendation
-from heurlens.analysis.regression.basis import Floats
 from heurlens.analysis.regression.candidates import (
     candidates,
     has_default,
@@ -21,7 +21,7 @@ from heurlens.analysis.regression.comparisons import Comparison
 from heurlens.analysis.regression.contrasts import Estimates, simultaneous_tail
 from heurlens.analysis.regression.model import Model
 from heurlens.analysis.regression.plan import Effect
-from heurlens.analysis.regression.regions import Mask, Region, Splitter, describe, within
+from heurlens.analysis.regression.regions import Region, Splitter, describe, within
 from heurlens.analysis.regression.response import restore
 from heurlens.analysis.regression.scale import Scale
 from heurlens.design.values import Setting

@@ -7,8 +7,8 @@ import numpy as np
 from heurlens.analysis.regression.comparisons import Comparison
 from heurlens.analysis.regression.contrasts import Intervals
 from heurlens.analysis.regression.finding import Finding
-from heurlens.analysis.regression.sample import stretches
 from heurlens.analysis.regression.scale import Scale
+from heurlens.analysis.regression.support import stretches
 from heurlens.analysis.regression.wording import amount, level, number, stepped, subject
 
 

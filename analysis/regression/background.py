@@ -6,24 +6,13 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from heurlens.analysis.regression.basis import Floats
+from heurlens.analysis.arrays import Floats, Mask
 from heurlens.analysis.regression.model import Model
-from heurlens.analysis.regression.sample import with_columns
-from heurlens.design.domains import Levels
-from heurlens.design.space import Factor
-from heurlens.design.values import Setting, Value, spell
+from heurlens.analysis.regression.support import with_columns
+from heurlens.design.values import Setting
 
 _MOST_CASES = 200
-
-
-def native(factor: Factor, value: Value) -> Value:
-    """A value from a table of runs, in the type that the solver takes."""
-    domain = factor.domain
-    if isinstance(domain, Levels):
-        return domain.values[domain.names.index(spell(value))]
-    return round(float(value)) if domain.integer else float(value)
 
 
 @dataclass(frozen=True)
@@ -63,7 +52,7 @@ class Background:
         rules = [*space.forbidden, *(factor.when for factor in space.parameters if factor.when)]
         return [name for name in self.model.settings if any(name in rule.names for rule in rules)]
 
-    def _with(self, choice: Setting) -> tuple[Floats, NDArray[np.bool_]]:
+    def _with(self, choice: Setting) -> tuple[Floats, Mask]:
         if choice.keys().isdisjoint(self._ruled):
             table, valid = self._settings.copy(), np.ones(len(self._settings), dtype=bool)
             for name, value in choice.items():
@@ -75,13 +64,15 @@ class Background:
         valid &= table[list(choice)].notna().all(axis=1).to_numpy()
         return rows, valid & self.model.surface.can_estimate(rows, self.features)
 
-    def _obeying_rules(self, table: pd.DataFrame) -> tuple[pd.DataFrame, NDArray[np.bool_]]:
+    def _obeying_rules(self, table: pd.DataFrame) -> tuple[pd.DataFrame, Mask]:
         space = self.model.space
         # The rules are worked out once for each distinct case.
         case = table.groupby(self._ruled, observed=True, sort=False, dropna=False).ngroup().to_numpy()
         examples = table.iloc[np.unique(case, return_index=True)[1]].dropna(axis=1).to_dict("records")
         settings = [
-            space.switch_off_inactive({name: native(space[name], value) for name, value in example.items()})
+            space.switch_off_inactive(
+                {name: space[name].domain.typed(value) for name, value in example.items()}
+            )
             for example in examples
         ]
         for name in (factor.name for factor in space.parameters if factor.when):

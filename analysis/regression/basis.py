@@ -7,15 +7,13 @@ from typing import cast
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from heurlens.analysis.arrays import Floats
 from heurlens.analysis.mixed.terms import natural_spline
 from heurlens.design.domains import Levels
 from heurlens.design.regression_options import Coding
 from heurlens.design.space import Factor
 from heurlens.design.values import spell
-
-Floats = NDArray[np.float64]
 
 _FORMS: dict[str | None, Callable[[Floats], Floats]] = {
     "linear": np.positive,

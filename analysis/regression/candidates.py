@@ -5,7 +5,6 @@ from itertools import product
 
 import numpy as np
 
-from heurlens.analysis.regression.background import native
 from heurlens.analysis.regression.comparisons import Comparison
 from heurlens.analysis.regression.model import Model
 from heurlens.analysis.regression.scale import Scale
@@ -31,11 +30,11 @@ def _usual(factor: Factor, model: Model) -> Value:
         low, high = (
             (seen.min(), seen.max()) if factor.as_observed and len(seen) else (domain.low, domain.high)
         )
-        return native(factor, min(max(wanted, low), high))
-    sampled = [native(factor, name) for name in domain.names if name in set(seen)] or [domain.values[0]]
+        return factor.domain.typed(min(max(wanted, low), high))
+    sampled = [factor.domain.typed(name) for name in domain.names if name in set(seen)] or [domain.values[0]]
     for wanted_level in (default, reference):
         if wanted_level is not None and spell(wanted_level) in map(spell, sampled):
-            return native(factor, wanted_level)
+            return factor.domain.typed(wanted_level)
         if _is_number(wanted_level) and all(map(_is_number, sampled)):
             return min(sampled, key=lambda value: abs(float(value) - float(wanted_level or 0)))
     return sampled[0]
@@ -91,7 +90,7 @@ def candidates(model: Model, varied: list[str], comparisons: list[Comparison], s
 
 def _whole(space: Space, usual: dict[str, Value], chosen: dict[str, Value]) -> Setting:
     return space.switch_off_inactive(
-        usual | {name: native(space[name], value) for name, value in chosen.items()}
+        usual | {name: space[name].domain.typed(value) for name, value in chosen.items()}
     )
 
 

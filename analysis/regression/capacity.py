@@ -7,7 +7,7 @@ import numpy as np
 
 from heurlens.analysis.regression.basis import Basis, numbers
 from heurlens.analysis.regression.plan import Effect, Plan, times, with_implied
-from heurlens.analysis.regression.sample import units
+from heurlens.analysis.regression.support import units
 from heurlens.analysis.runs import Runs
 from heurlens.design.regression_options import POSITIVE_FORMS, Coding, Response
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from heurlens.analysis.regression.basis import numbers
-from heurlens.analysis.regression.sample import rounded
+from heurlens.analysis.regression.support import rounded
 from heurlens.analysis.runs import Runs
 from heurlens.design.distributions import read_value
 from heurlens.design.domains import Levels, Range
@@ -105,7 +105,7 @@ def _reference(name: str, runs: Runs) -> tuple[str, str]:
         return spell(factor.default), "the solver's default"
     if factor.role == "feature" or not counts.any():
         return str(counts.idxmax()), "the commonest"
-    groups = runs.instance_codes if len(runs) > 2 * (runs.instance_codes.max() + 1) else np.zeros(len(runs))
+    groups = runs.instance_codes if len(runs) > 2 * runs.instance_count else np.zeros(len(runs))
     ranks = runs.table[runs.response].groupby(groups).rank(pct=True, ascending=not runs.maximise)
     common = counts.index[counts >= counts[counts > 0].median() / 2]
     return str(

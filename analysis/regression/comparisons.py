@@ -6,15 +6,15 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.regression.background import Background
-from heurlens.analysis.regression.basis import Basis, Floats
+from heurlens.analysis.regression.basis import Basis
 from heurlens.analysis.regression.contrasts import Estimates, Intervals, simultaneous_tail
 from heurlens.analysis.regression.model import Model
 from heurlens.analysis.regression.plan import Effect
 from heurlens.analysis.regression.reversals import corroborated
-from heurlens.analysis.regression.sample import FEW_VALUES, with_columns
+from heurlens.analysis.regression.support import FEW_VALUES, with_columns
 from heurlens.analysis.regression.surface import Surface
 from heurlens.analysis.regression.wording import listed, place
 from heurlens.design.values import Value
@@ -28,7 +28,7 @@ class Axis:
 
     basis: Basis
     values: list[Value]
-    pairs: NDArray[np.intp]
+    pairs: Ints
     """(pairs, 2): positions in `values`. The reference level is always second."""
     proviso: str = ""
     """For a sentence: what the dependent features do along a feature's axis."""
@@ -55,11 +55,11 @@ class Axis:
         return cls(basis, values, _pairs(basis, values))
 
 
-def _pairs(basis: Basis, values: list[Value]) -> NDArray[np.intp]:
+def _pairs(basis: Basis, values: list[Value]) -> Ints:
     anchor = values.index(basis.origin) if basis.origin in values and not basis.numeric else 0
     order = [*(index for index in reversed(range(len(values))) if index != anchor), anchor]
     pairs = [pair for pair in combinations(order, 2) if len(values) <= FEW_VALUES or anchor in pair]
-    return np.array(pairs, dtype=np.intp).reshape(-1, 2)
+    return np.array(pairs, dtype=np.int64).reshape(-1, 2)
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ def _along(model: Model, feature: str) -> tuple[Axis, list[np.ndarray]]:
     pairs = _pairs(basis, values)
     if basis.numeric:
         stops = sorted({0, len(values) // 2 if basis.coding.knots else 0, len(values) - 1}, reverse=True)
-        pairs = np.array(list(combinations(stops, 2)), dtype=np.intp).reshape(-1, 2)
+        pairs = np.array(list(combinations(stops, 2)), dtype=np.int64).reshape(-1, 2)
     held = [f"with {place(terms[name], value)}" for name, value in path.held.items()]
     moving = [f"{name} changing along" for name in path.points if name != feature and name not in path.held]
     proviso = f" ({listed(held + moving)})" if held or moving else ""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from heurlens.analysis.regression.basis import Floats
+from heurlens.analysis.arrays import Floats
 
 _DRAWS = 10_000
 _BLOCK = 256

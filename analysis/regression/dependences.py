@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from heurlens.analysis.regression.basis import Floats
+from heurlens.analysis.arrays import Floats
 from heurlens.analysis.regression.comparisons import Axis, Comparison
 from heurlens.analysis.regression.finding import Finding
-from heurlens.analysis.regression.sample import stretches
 from heurlens.analysis.regression.scale import Scale
+from heurlens.analysis.regression.support import stretches
 from heurlens.analysis.regression.wording import amount, level, listed, number, opening, place, stepped
 
 

@@ -13,8 +13,8 @@ from heurlens.analysis.regression.comparisons import Comparison
 from heurlens.analysis.regression.dependences import in_context
 from heurlens.analysis.regression.finding import EFFECT_KINDS, Finding
 from heurlens.analysis.regression.plan import Effect, Plan
-from heurlens.analysis.regression.sample import units
 from heurlens.analysis.regression.scale import Scale
+from heurlens.analysis.regression.support import units
 from heurlens.analysis.regression.verdicts import judge, summary
 from heurlens.analysis.regression.wording import escaped
 from heurlens.analysis.runs import Runs
@@ -118,7 +118,7 @@ def _row(rank: int, finding: Finding, scale: Scale) -> dict[str, object]:
 
 
 def _preamble(runs: Runs, scale: Scale, confidence: float) -> str:
-    count = int(runs.instance_codes.max()) + 1
+    count = runs.instance_count
     on = (
         f" on {count:,} instances"
         if count > 1

@@ -2,18 +2,17 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.special import fdtri, stdtrit
 
+from heurlens.analysis.arrays import Floats, Mask
 from heurlens.analysis.mixed.checks import check_fit
 from heurlens.analysis.mixed.reduction import aliased_columns
 from heurlens.analysis.mixed.reml import fit_reml
-from heurlens.analysis.regression.basis import Floats
 from heurlens.analysis.regression.capacity import BARE, carried
 from heurlens.analysis.regression.model import Model
 from heurlens.analysis.regression.plan import Plan
 from heurlens.analysis.regression.response import transform
-from heurlens.analysis.regression.sample import instances_of
+from heurlens.analysis.regression.support import instances_of
 from heurlens.analysis.regression.surface import Surface
 from heurlens.analysis.regression.terms import Terms
 from heurlens.analysis.regression.wording import listed
@@ -53,7 +52,7 @@ def fit_plan(frozen: Plan, runs: Runs, confidence: float) -> Model:
     )
 
 
-def _random_columns(terms: Terms, x: Floats, kept: NDArray[np.bool_], runs: Runs) -> list[int]:
+def _random_columns(terms: Terms, x: Floats, kept: Mask, runs: Runs) -> list[int]:
     """Those that more instances inform than it takes to fit their fixed coefficients."""
     codes, rows = runs.instance_codes, terms.positions[0]
     if len(runs) == codes.max() + 1:
@@ -66,7 +65,7 @@ def _random_columns(terms: Terms, x: Floats, kept: NDArray[np.bool_], runs: Runs
     ]
 
 
-def _estimable(x: Floats, expendable: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], Floats]:
+def _estimable(x: Floats, expendable: Mask) -> tuple[Mask, Floats]:
     """Which columns to keep; and for each other, the combination of columns that is zero in every run."""
     order = np.argsort(expendable, kind="stable")
     kept = np.ones(x.shape[1], dtype=bool)

@@ -6,12 +6,13 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.regression.basis import Basis, Floats
+from heurlens.analysis.arrays import Floats
+from heurlens.analysis.regression.basis import Basis
 from heurlens.analysis.regression.capacity import AMPLE, carried
 from heurlens.analysis.regression.codings import completed, powers, spline
 from heurlens.analysis.regression.plan import Plan
 from heurlens.analysis.regression.response import transform
-from heurlens.analysis.regression.sample import units
+from heurlens.analysis.regression.support import units
 from heurlens.analysis.regression.terms import Terms
 from heurlens.analysis.runs import Runs
 from heurlens.design.regression_options import Coding, Response

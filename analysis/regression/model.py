@@ -12,7 +12,7 @@ from heurlens.analysis.regression.basis import Basis, numbers
 from heurlens.analysis.regression.contrasts import Estimates
 from heurlens.analysis.regression.plan import Plan
 from heurlens.analysis.regression.response import percent
-from heurlens.analysis.regression.sample import Path, grid, stretches, with_columns
+from heurlens.analysis.regression.support import Path, grid, stretches, with_columns
 from heurlens.analysis.regression.surface import Surface
 from heurlens.design.distributions import read_value
 from heurlens.design.errors import located

@@ -65,7 +65,7 @@ class Plan(PlanOptions):
         power, multiply, cost = self.response.power, self.response.multiply, runs.response
         left = f"log({cost})" if power == 0 else cost if power == 1 else f"{cost}^{power:g}"
         left = left if multiply == 1 else f"{multiply:g} * {left}"
-        instance = runs.instance if len(runs) > runs.instance_codes.max() + 1 > 1 else None
+        instance = runs.instance if len(runs) > runs.instance_count > 1 else None
         random = " + ".join(["1", *map(":".join, self.random)])
         return self.but(
             formula=f"{left} ~ {self.fixed_part}" + (f" + ({random} | {instance})" if instance else "")

@@ -6,14 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from heurlens.analysis.regression.basis import Basis, Floats, numbers
-from heurlens.analysis.regression.sample import FEW_VALUES
+from heurlens.analysis.arrays import Floats, Mask
+from heurlens.analysis.regression.basis import Basis, numbers
+from heurlens.analysis.regression.support import FEW_VALUES
 from heurlens.analysis.regression.wording import amount, listed, number
 from heurlens.design.values import spell
 
-Mask = NDArray[np.bool_]
 _MOST_CUTS = 2
 _CUTS_TRIED = 40
 _FEWEST_INSTANCES = 3

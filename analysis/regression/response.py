@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from heurlens.analysis.regression.basis import Floats
+from heurlens.analysis.arrays import Floats
 from heurlens.design.regression_options import Response
 
 

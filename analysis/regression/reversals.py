@@ -5,12 +5,12 @@ So where a difference changes sign, each side must show in its own instances, wi
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from heurlens.analysis.regression.basis import Floats, numbers
+from heurlens.analysis.arrays import Floats, Mask
+from heurlens.analysis.regression.basis import numbers
 from heurlens.analysis.regression.contrasts import Intervals
 from heurlens.analysis.regression.model import Model
-from heurlens.analysis.regression.sample import stretches
+from heurlens.analysis.regression.support import stretches
 
 _ONE_SIDED = 0.95
 _FEWEST_INSTANCES = 3
@@ -32,7 +32,7 @@ def corroborated(model: Model, feature: str, x: Floats, contrasts: Floats, band:
     return Intervals(band.value, half)
 
 
-def _shows(model: Model, contrast: Floats, inside: NDArray[np.bool_]) -> bool:
+def _shows(model: Model, contrast: Floats, inside: Mask) -> bool:
     """Whether it is above zero by least squares on these instances alone, with clustered errors."""
     from scipy.special import stdtrit
 

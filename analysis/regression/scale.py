@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from heurlens.analysis.regression.basis import Floats
+from heurlens.analysis.arrays import Floats, Mask
 from heurlens.analysis.regression.contrasts import Intervals
 from heurlens.analysis.regression.response import percent
 from heurlens.analysis.regression.wording import figures, number, rounded_up
@@ -28,7 +27,7 @@ class Scale:
         """Times this, lower is better."""
         return -1 if self.maximise else 1
 
-    def stated(self, intervals: Intervals) -> NDArray[np.bool_]:
+    def stated(self, intervals: Intervals) -> Mask:
         """Which are surely not zero, and not surely negligible."""
         return np.asarray((intervals.least > 0) & (intervals.most > self.margin))
 

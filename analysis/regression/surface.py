@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from heurlens.analysis.arrays import Floats, Ints, Mask
 from heurlens.analysis.mixed.fit import Fit
-from heurlens.analysis.regression.basis import Floats
 from heurlens.analysis.regression.contrasts import Estimates, Intervals
 from heurlens.analysis.regression.response import restore
 from heurlens.analysis.regression.terms import Terms
@@ -22,7 +21,7 @@ class Surface:
     terms: Terms
     response: Response
     fit: Fit
-    kept: NDArray[np.bool_]
+    kept: Mask
     """Which of the terms' coefficients the runs could estimate; `fit` has only those."""
     aliases: Floats
     """(all coefficients, those not kept): a design row can be estimated if its product with this is zero."""
@@ -61,7 +60,7 @@ class Surface:
             value.mean(axis=1), settings[:, rows] * (slope @ features / len(features))[:, columns]
         )
 
-    def can_estimate(self, settings: Floats, features: Floats) -> NDArray[np.bool_]:
+    def can_estimate(self, settings: Floats, features: Floats) -> Mask:
         """For each row of `settings`, whether the runs tell its cost at every row of `features`."""
         if self.kept.all():
             return np.ones(len(settings), dtype=bool)
@@ -96,7 +95,7 @@ class Surface:
         return df.reshape(estimates.value.shape)
 
     @cached_property
-    def _weights(self) -> tuple[Floats, NDArray[np.intp]]:
+    def _weights(self) -> tuple[Floats, Ints]:
         """Each run's weight in each coefficient, sorted by instance, and where each instance starts."""
         data = self.fit.data
         groups = data.groups if data.groups.any() else np.arange(len(data.y))
@@ -119,7 +118,7 @@ class Surface:
     def _estimates(self, value: Floats, gradient: Floats) -> Estimates:
         return Estimates(np.where(self._unknown(gradient), np.nan, value), gradient[:, self.kept])
 
-    def _unknown(self, rows: Floats) -> NDArray[np.bool_]:
+    def _unknown(self, rows: Floats) -> Mask:
         return np.asarray(
             (np.abs(rows @ self.aliases) > _TOLERANCE * np.abs(rows) @ np.abs(self.aliases)).any(axis=1)
         )

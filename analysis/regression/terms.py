@@ -6,23 +6,21 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from heurlens.analysis.regression.basis import Basis, Floats
+from heurlens.analysis.arrays import Floats, Ints, Mask
+from heurlens.analysis.mixed.terms import Product, column_name, multiply, products
+from heurlens.analysis.regression.basis import Basis
 from heurlens.analysis.regression.plan import Effect, Plan
 from heurlens.analysis.runs import Runs
 from heurlens.design.errors import InputError
-
-Column = tuple[tuple[int, int], ...]
-"""The product of these columns: (position of a basis, column of that basis). Empty for the intercept."""
 
 
 @dataclass(frozen=True)
 class Terms:
     bases: tuple[Basis, ...]
     """Parameters, then moderators, then the baseline's features."""
-    of_setting: tuple[Column, ...]
-    of_features: tuple[Column, ...]
+    of_setting: tuple[Product, ...]
+    of_features: tuple[Product, ...]
     pairs: tuple[tuple[int, int], ...]
     """For each coefficient, its positions in `of_setting` and `of_features`."""
     random: tuple[int, ...]
@@ -35,15 +33,15 @@ class Terms:
             Basis(runs.space[name], coding, bool(runs.table[name].isna().any()))
             for name, coding in (*coded, *plan.baseline.items())
         )
-        own = [[(index, column) for column in range(len(basis.labels))] for index, basis in enumerate(bases)]
-        by_name = {name: own[index] for index, (name, _) in enumerate(coded)}
+        widths = [len(basis.labels) for basis in bases]
+        position = {name: index for index, (name, _) in enumerate(coded)}
 
-        def columns(effects: tuple[Effect, ...]) -> list[Column]:
-            return [column for effect in effects for column in product(*map(by_name.__getitem__, effect))]
+        def columns(effects: tuple[Effect, ...]) -> list[Product]:
+            return products(([position[name] for name in effect] for effect in effects), widths)
 
         moderated, same = columns(plan.effects), columns(plan.unmoderated)
         moderators = columns(tuple((name,) for name in plan.moderators))
-        baseline = [(part,) for parts in own[len(coded) :] for part in parts]
+        baseline = products(zip(range(len(coded), len(bases))), widths)
         of_setting, of_features = ((), *moderated, *same), ((), *moderators, *baseline)
         pairs = [(row, 0) for row in range(len(of_setting))]
         pairs += [(0, column) for column in range(1 + len(moderators), len(of_features))]
@@ -59,7 +57,7 @@ class Terms:
         raise InputError(f"'{name}' is not in the model; add it to a plan of your own")
 
     @cached_property
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[Product]:
         return [self.of_setting[row] + self.of_features[column] for row, column in self.pairs]
 
     @cached_property
@@ -70,18 +68,15 @@ class Terms:
 
     @cached_property
     def names(self) -> list[str]:
-        return [
-            ":".join(name if label is None else f"{name}[{label}]" for name, label in part) or "Intercept"
-            for part in self.parts
-        ]
+        return list(map(column_name, self.parts))
 
     @cached_property
-    def marks_gap(self) -> NDArray[np.bool_]:
+    def marks_gap(self) -> Mask:
         gaps = {(index, len(basis.labels) - 1) for index, basis in enumerate(self.bases) if basis.gaps}
         return np.array([not gaps.isdisjoint(column) for column in self.columns])
 
     @cached_property
-    def positions(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def positions(self) -> tuple[Ints, Ints]:
         rows, columns = np.array(self.pairs).T
         return rows, columns
 
@@ -95,11 +90,7 @@ class Terms:
         rows, columns = self.positions
         return self.setting_rows(table)[:, rows] * self.feature_rows(table)[:, columns]
 
-    def _rows(self, columns: tuple[Column, ...], table: pd.DataFrame) -> Floats:
+    def _rows(self, columns: tuple[Product, ...], table: pd.DataFrame) -> Floats:
         used = {index for column in columns for index, _ in column}
-        coded = {index: self.bases[index](table[self.bases[index].name]) for index in used}
-        rows = np.ones((len(table), len(columns)), order="F")
-        for position, column in enumerate(columns):
-            for index, part in column:
-                rows[:, position] *= coded[index][:, part]
-        return rows
+        blocks = {index: self.bases[index](table[self.bases[index].name]) for index in used}
+        return multiply(columns, blocks, len(table))

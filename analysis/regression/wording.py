@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from heurlens.analysis.regression.basis import Basis, Floats
+from heurlens.analysis.arrays import Floats
+from heurlens.analysis.regression.basis import Basis
 from heurlens.design.domains import Levels
 from heurlens.design.space import Factor
 from heurlens.design.values import Setting, Value, spell

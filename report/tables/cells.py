@@ -1,16 +1,11 @@
 """From data to a table as it is shown."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from heurlens.design.spreadsheet import to_csv
 from heurlens.report.formats import show, span
 from heurlens.report.latex import to_latex
 from heurlens.report.section import Table
-
-if TYPE_CHECKING:
-    pass
 
 MOST_ROWS = 250
 

@@ -11,7 +11,7 @@ import pandas as pd
 from heurlens.design.exhibits import Thresholds, read_values
 from heurlens.design.values import spell
 from heurlens.report.formats import as_published, show, to_error
-from heurlens.report.measures import inflation_factors, term_keys
+from heurlens.report.measures import term_keys
 from heurlens.report.section import Table
 from heurlens.report.tables.cells import Columns, Numbers, spans, tabulate
 
@@ -80,9 +80,7 @@ def _codings(model: "Model") -> str:
 
 
 def inflation(models: Mapping[str, "Model"]) -> Table:
-    factors = {
-        f"vif_{name}": inflation_factors(model).set_index("term")["vif"] for name, model in models.items()
-    }
+    factors = {f"vif_{name}": model.checks.vif.set_index("term")["vif"] for name, model in models.items()}
     data = pd.concat(factors, axis=1, join="inner").reset_index()
     names = data["term"].map(term_names(next(iter(models.values()))))
     columns = [("term", names), *((name, data[f"vif_{name}"]) for name in models)]

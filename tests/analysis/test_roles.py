@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from heurlens.analysis.roles import infer_roles
+from heurlens.analysis.roles.inference import infer_roles
 from heurlens.design.domains import Levels, Range
 from heurlens.design.errors import InputError
 from tests.analysis.made_runs import infer_runs, race, random_design

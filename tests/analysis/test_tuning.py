@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from heurlens.analysis.adaptivity import sign_of_tuning
+from heurlens.analysis.roles.adaptivity import sign_of_tuning
 from heurlens.analysis.runs import Runs
 from heurlens.analysis.tuning import compare_best
 from heurlens.design.domains import Range

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from heurlens.design.report_options import ReportOptions
+from heurlens.report.results import Provenance
 from tests.report import studies
 from tests.report.studies import AWKWARD, AWKWARD_PLAN, MARKUP, awkward_cost
 
@@ -23,7 +24,7 @@ def awkward():
         options=ReportOptions.read({"exhibits": exhibits}),
         failures=pd.DataFrame(failures, columns=["split", "instance", "status", "message"]),
         notes=[MARKUP],
-        methods={"seed": 77, "versions": {"heurlens": "9.9"}, "design": {MARKUP: "=1+1"}},
+        provenance=Provenance(77, {"heurlens": "9.9"}, {MARKUP: "=1+1"}, {}),
         **studies.stepwise(first, awkward_cost),
     )
     real = studies.real_runs(second, results.confirmation.settings, awkward_cost)

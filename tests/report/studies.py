@@ -19,11 +19,13 @@ from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.space import Factor, Space
 from heurlens.report import canvas
 from heurlens.report.exhibits import draw_study
-from heurlens.report.results import StudyResults
+from heurlens.report.results import Provenance, StudyResults
 from heurlens.report.section import Section
 from tests.report.legibility import faults, shown_texts
 
 MARKUP = "</script><b>x"
+
+PLAIN = {"provenance": Provenance(0, {"heurlens": "0"}, {"x": "uniform(0, 1)"}, {})}
 AWKWARD = Space(
     (
         Factor("a:b/..", Levels((MARKUP, "=1+1", "$x_{$", "_50%")), default="_50%"),
@@ -57,7 +59,7 @@ def simulate(space, cost, seed, instances=30, settings=16, noise=0.01, **keys):
 def explored(runs, importance=None, **keys):
     options = ImportanceOptions.read({"resamples": 4, "trees": 6} | (importance or {}))
     return StudyResults(
-        name="study", title=MARKUP, explore=runs, exploration=explore(runs, options, 0), **keys
+        name="study", title=MARKUP, explore=runs, exploration=explore(runs, options, 0), **PLAIN | keys
     )
 
 
@@ -65,8 +67,8 @@ def confirmed(first, second, regression=None, importance=None, **keys):
     exploration, options = explored(first, importance).exploration, RegressionOptions.read(regression or {})
     plans = make_plans(first, exploration.main, options)
     return StudyResults(
-        name="study", title=MARKUP, explore=first, confirm=second, exploration=exploration, plans=plans,
-        confirmation=confirm(plans, second, options, 0), **keys,
+        name="study", title=MARKUP, explore=first, confirm=second, exploration=exploration,
+        confirmation=confirm(plans, second, options, 0), **PLAIN | keys,
     )  # fmt: skip
 
 

@@ -6,15 +6,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from heurlens.analysis.importance.ablation import ablate, endpoints
 from heurlens.analysis.importance.exploration import explore
 from heurlens.analysis.importance.selection import select
+from heurlens.analysis.labels import Declared
 from heurlens.analysis.regression.confirmation import confirm
 from heurlens.analysis.regression.planning import make_plans
-from heurlens.analysis.roles import Declared
 from heurlens.analysis.runs import Runs
 from heurlens.api.analysed import Analysis
 from heurlens.design.errors import InputError
@@ -108,7 +107,7 @@ def split(runs: Runs, failed: pd.Series, seed: int) -> tuple[Runs, Runs]:
 
 def _obstacle(dataset: Dataset) -> str | None:
     """Why these runs cannot confirm anything."""
-    count = len(np.unique(dataset.runs.instance_codes))
+    count = dataset.runs.instance_count
     if dataset.adaptive:
         return f"the runs are not a random sample ({dataset.adaptive})"
     if dataset.runs.instance is None:

@@ -13,9 +13,9 @@ import yaml
 from heurlens.analysis.runs import Runs
 from heurlens.api.next_study import FILE_NAME, confirming_study
 from heurlens.api.output import replace_files
+from heurlens.design.distributions import write_distribution
 from heurlens.design.domains import Range
 from heurlens.design.spreadsheet import to_csv
-from heurlens.readers.account import written
 from heurlens.readers.dataset import Dataset
 from heurlens.saving import FORMAT_VERSION, contents, versions
 
@@ -164,8 +164,10 @@ class Analysis:
             "cost": runs.response,
             "instance": runs.instance,
             "maximise": runs.maximise,
-            "parameters": {factor.name: written(factor.domain) for factor in runs.space.parameters},
-            "features": {factor.name: written(factor.domain) for factor in runs.space.features},
+            "parameters": {
+                factor.name: write_distribution(factor.domain) for factor in runs.space.parameters
+            },
+            "features": {factor.name: write_distribution(factor.domain) for factor in runs.space.features},
             "notes": self.notes,
             "versions": versions(),
         }
@@ -174,15 +176,11 @@ class Analysis:
     def _report(self) -> dict[str, str | bytes]:
         from heurlens.report.exhibits import draw_study
         from heurlens.report.page import render
-        from heurlens.report.results import StudyResults
+        from heurlens.report.results import Provenance, StudyResults
 
         runs, roles = self.dataset.runs, self.columns.itertuples(index=False)
-        methods = {
-            "seed": self.seed,
-            "versions": versions(),
-            "design": {column: f"{role}: {reading}" for column, role, reading in roles},
-            "counts": {"runs read": len(runs) + runs.dropped, "runs analysed": len(runs)},
-        }
+        design = {column: f"{role}: {reading}" for column, role, reading in roles}
+        counts = {"runs read": len(runs) + runs.dropped, "runs analysed": len(runs)}
         results = StudyResults(
             name="runs",
             title=f"The runs in {self.inputs[0].name}" if self.inputs else "Your runs",
@@ -191,12 +189,11 @@ class Analysis:
             exploration=self.exploration,
             selection=self.selection,
             ablation=self.ablation,
-            plans=self.plans,
             confirmation=self.confirmation,
             tuning=self.tuning,
             failures=self.failures,
             notes=self.notes,
-            methods=methods,
+            provenance=Provenance(self.seed, versions(), design, counts),
         )
         section = draw_study(results)
         return contents(section) | {"report.html": render([section])}

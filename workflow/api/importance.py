@@ -16,7 +16,8 @@ import pandas as pd
 from heurlens.analysis.importance import ablation, selection
 from heurlens.analysis.importance.fanova import fanova as fanova_of
 from heurlens.analysis.importance.result import Importance
-from heurlens.analysis.roles import Declared, Roles, fold, infer_roles
+from heurlens.analysis.labels import Declared, fold
+from heurlens.analysis.roles.inference import Roles, infer_roles
 from heurlens.design.errors import InputError
 from heurlens.design.expression import Expression
 from heurlens.design.importance_options import FanovaOptions, ImportanceOptions

@@ -5,10 +5,10 @@ from typing import Any
 
 import yaml
 
+from heurlens.design.distributions import write_distribution
 from heurlens.design.domains import Levels
 from heurlens.design.space import Factor
 from heurlens.design.values import spell
-from heurlens.readers.account import written
 from heurlens.readers.dataset import Dataset
 
 FILE_NAME = "confirming-study.yaml"
@@ -42,7 +42,7 @@ def confirming_study(dataset: Dataset, seed: int) -> str:
 def _entry(factor: Factor, switches: dict[str, str]) -> Any:
     default, domain = factor.default, factor.domain
     entry = {
-        "sample": written(domain),
+        "sample": write_distribution(domain),
         "when": factor.when and factor.when.text,
         "default": spell(default) if default is not None and isinstance(domain, Levels) else default,
         "switch": switches.get(factor.name),

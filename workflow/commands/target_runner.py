@@ -6,8 +6,8 @@ from pathlib import Path
 
 from heurlens.design.errors import InputError
 from heurlens.design.values import spell
-from heurlens.instances.problem import InstanceError
-from heurlens.solvers.protocol import Outcome, RunFailed
+from heurlens.messages import ending_in_a_message
+from heurlens.solvers.protocol import Outcome
 from heurlens.solving import solve_file
 
 USAGE = (
@@ -21,10 +21,8 @@ def main() -> None:
     if sys.argv[1:] in (["-h"], ["--help"]):
         print(USAGE)
         return
-    try:
+    with ending_in_a_message():
         outcome = _perform(sys.argv[1:])
-    except (InputError, InstanceError, RunFailed) as error:
-        sys.exit(str(error))
     print(spell(outcome.cost), f"{outcome.cpu_seconds:.6f}")
 
 

@@ -13,13 +13,11 @@ def _runs(job: Job, split: str) -> Runs:
     return runs
 
 
-def compile_kernels(job: Job) -> None:
-    from heurlens.analysis.importance import kernels as importance_kernels
-    from heurlens.analysis.mixed import kernels as mixed_kernels
+def compile_analyses(job: Job) -> None:
+    from heurlens.analysis.compiling import compile_kernels
 
     job.say("compiling the analyses (slow only the first time)")
-    importance_kernels.compile_kernels()
-    mixed_kernels.compile_kernels()
+    compile_kernels()
     job.publish(None)
 
 

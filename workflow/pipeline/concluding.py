@@ -8,7 +8,6 @@ import pandas as pd
 from heurlens.design.distributions import domain_of
 from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError
-from heurlens.design.parameters import Parameter
 from heurlens.design.spreadsheet import to_csv
 from heurlens.design.values import Setting, Value, spell
 from heurlens.pipeline.analysing import CONCLUSIONS
@@ -83,19 +82,12 @@ def _runnable(study: Study, setting: Setting) -> Setting | None:
         for parameter in study.parameters.parents_first:
             if parameter.name != "seed":
                 value = setting.get(parameter.name)
-                typed[parameter.name] = (
-                    None if value is None else _typed(parameter, value, {**known, **typed})
-                )
+                if value is not None:
+                    domain = domain_of(parameter.distribution, {**known, **typed})
+                    unsampled = isinstance(domain, Levels) and spell(value) not in domain.names
+                    value = value if unsampled else domain.typed(value)  # a default may be any level
+                typed[parameter.name] = value
         complete(study.solver, typed)
     except InputError:
         return None
     return typed
-
-
-def _typed(parameter: Parameter, value: Value, others: Setting) -> Value:
-    domain = domain_of(parameter.distribution, others)
-    if isinstance(domain, Levels):
-        return dict(zip(domain.names, domain.values, strict=True)).get(spell(value), value)
-    if domain.integer:
-        return round(float(value))
-    return float(value) if domain.digits is None else round(float(value), domain.digits)

@@ -1,7 +1,7 @@
 """The stages that write a study down for readers."""
 
 from heurlens.pipeline.job import Job
-from heurlens.studies.description import changed_keys, design_text, study_yaml
+from heurlens.studies.description import budget_text, changed_keys, design_text, study_yaml
 
 
 def describe(job: Job) -> None:
@@ -12,7 +12,7 @@ def draw(job: Job) -> None:
     import pandas as pd
 
     from heurlens.report.exhibits import draw_study
-    from heurlens.report.results import StudyResults
+    from heurlens.report.results import Provenance, StudyResults
     from heurlens.saving import contents, versions
 
     job.say("drawing")
@@ -23,8 +23,8 @@ def draw(job: Job) -> None:
     if len(failures):
         fate = "left out" if config.failures == "drop" else "penalised"
         notes.append(f"{len(failures):,} runs failed and were {fate}.")
-    budget = f"{config.seconds} CPU seconds" if config.seconds else f"{config.budget} iterations"
     counts = {f"{split} instances": len(entries) for split, entries in sample.entries.items() if entries}
+    counts |= {"settings an instance": config.settings, "verifying runs": conclusion.runs}
     results = StudyResults(
         name=study.name,
         title=config.title or study.name,
@@ -34,17 +34,10 @@ def draw(job: Job) -> None:
         exploration=job.fetch("importance"),
         selection=job.fetch("selection"),
         ablation=conclusion.ablation,
-        plans=job.fetch("plan"),
         confirmation=conclusion.confirmation,
         failures=failures,
         notes=notes,
-        methods={
-            "seed": study.seed,
-            "versions": versions(),
-            "design": design_text(study),
-            "budget": f"{budget}, with effort {config.effort:g}" if config.budget or config.seconds else "",
-            "counts": counts | {"settings an instance": config.settings, "verifying runs": conclusion.runs},
-        },
+        provenance=Provenance(study.seed, versions(), design_text(study), counts, budget_text(study)),
         picture=explore.picture,
         changed=changed_keys(study),
     )

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.outcomes import may_be_outcome
-from heurlens.analysis.patterns import steps
-from heurlens.analysis.roles import Roles, tells_features
-from heurlens.design.domains import Domain, Levels
+from heurlens.analysis.roles.inference import Roles, tells_features
+from heurlens.analysis.roles.outcomes import may_be_outcome
+from heurlens.analysis.roles.patterns import steps
+from heurlens.design.domains import Levels
 from heurlens.design.space import Factor, Space
 from heurlens.design.values import spell
 from heurlens.readers.log import Log
@@ -53,14 +53,6 @@ def failures_of(roles: Roles, given: pd.DataFrame, log: Log | None) -> pd.DataFr
             "message": [f"run {row + 1:,} has no finite cost" for row in np.flatnonzero(failed)],
         }
     )
-
-
-def written(domain: Domain) -> str | list[str]:
-    """A distribution as a study writes it."""
-    if isinstance(domain, Levels):
-        return f"subsets({', '.join(domain.members)})" if domain.members else list(domain.names)
-    shape = ("log_" if domain.log else "") + ("integer" if domain.integer else "uniform")
-    return f"{shape}({spell(float(domain.low))}, {spell(float(domain.high))})"
 
 
 def _reading(factor: Factor, column: pd.Series) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.columns import is_numeric
-from heurlens.analysis.roles import fold
+from heurlens.analysis.labels import fold
+from heurlens.analysis.roles.columns import is_numeric
 from heurlens.design.errors import InputError
 from heurlens.design.spreadsheet import unguard
 from heurlens.readers.features import instance_column

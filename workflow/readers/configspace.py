@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from heurlens.analysis.dependence import written_name, written_value
+from heurlens.analysis.roles.dependence import written_name, written_value
 from heurlens.design.domains import Levels, Range
 from heurlens.design.errors import InputError
 from heurlens.design.space import Factor, Space

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.adaptivity import sign_of_tuning
-from heurlens.analysis.roles import Declared, Roles, by_column, find_column, infer_roles, with_plain_labels
+from heurlens.analysis.labels import Declared, by_column, find_column, with_plain_labels
+from heurlens.analysis.roles.adaptivity import sign_of_tuning
+from heurlens.analysis.roles.inference import Roles, infer_roles
 from heurlens.analysis.runs import Runs
 from heurlens.analysis.tuning import Tuning, compare_best
 from heurlens.design.errors import InputError, located

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from heurlens.analysis.columns import as_numbers
+from heurlens.analysis.roles.columns import as_numbers
 from heurlens.design.domains import Range
 from heurlens.design.errors import InputError
 from heurlens.design.expression import Expression

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.columns import NO_NUMBER
+from heurlens.analysis.roles.columns import NO_NUMBER
 from heurlens.design.errors import InputError
 
 

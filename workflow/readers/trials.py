@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from heurlens.analysis.columns import as_numbers
-from heurlens.analysis.roles import find_column, fold
+from heurlens.analysis.labels import find_column, fold
+from heurlens.analysis.roles.columns import as_numbers
 from heurlens.design.domains import Domain, Levels, Range
 from heurlens.design.errors import InputError, suggest
 from heurlens.design.space import Factor, Space

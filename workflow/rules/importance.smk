@@ -1,38 +1,38 @@
 rule kernels:
     """Compile the analyses' kernels once."""
     input:
-        request=session.request("kernels"),
+        request=pipeline.request("kernels"),
     output:
-        session.result("kernels", study=""),
+        pipeline.result("kernels", study=""),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("kernels"),
+        pipeline.log("kernels"),
     priority: 70
     resources:
-        mem_mb=session.analysis_megabytes,
-        runtime=session.analysis_minutes,
+        mem_mb=pipeline.analysis_megabytes,
+        runtime=pipeline.analysis_minutes,
     shell:
-        "{params.step} analysing.compile_kernels {input.request:q} > {log:q} 2>&1"
+        "{params.step} analysing.compile_analyses {input.request:q} > {log:q} 2>&1"
 
 
 rule importance:
     """fANOVA of the exploring runs."""
     input:
-        session.result("explore"),
-        session.result("kernels", study=""),
-        request=session.request("importance"),
+        pipeline.result("explore"),
+        pipeline.result("kernels", study=""),
+        request=pipeline.request("importance"),
     output:
-        session.result("importance"),
-        session.public("importance.csv"),
+        pipeline.result("importance"),
+        pipeline.public("importance.csv"),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("{study}-importance"),
+        pipeline.log("{study}-importance"),
     priority: 60
     resources:
-        mem_mb=session.analysis_megabytes,
-        runtime=session.analysis_minutes,
+        mem_mb=pipeline.analysis_megabytes,
+        runtime=pipeline.analysis_minutes,
     shell:
         "{params.step} analysing.importance {input.request:q} > {log:q} 2>&1"
 
@@ -40,18 +40,18 @@ rule importance:
 rule selection:
     """Forward selection and backward elimination."""
     input:
-        session.result("explore"),
-        session.result("kernels", study=""),
-        request=session.request("selection"),
+        pipeline.result("explore"),
+        pipeline.result("kernels", study=""),
+        request=pipeline.request("selection"),
     output:
-        session.result("selection"),
+        pipeline.result("selection"),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("{study}-selection"),
+        pipeline.log("{study}-selection"),
     resources:
-        mem_mb=session.analysis_megabytes,
-        runtime=session.analysis_minutes,
+        mem_mb=pipeline.analysis_megabytes,
+        runtime=pipeline.analysis_minutes,
     shell:
         "{params.step} analysing.selection {input.request:q} > {log:q} 2>&1"
 
@@ -59,18 +59,18 @@ rule selection:
 rule ablation:
     """Ablation on the surrogate."""
     input:
-        session.result("explore"),
-        session.result("kernels", study=""),
-        request=session.request("ablation"),
+        pipeline.result("explore"),
+        pipeline.result("kernels", study=""),
+        request=pipeline.request("ablation"),
     output:
-        session.result("ablation"),
+        pipeline.result("ablation"),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("{study}-ablation"),
+        pipeline.log("{study}-ablation"),
     priority: 50
     resources:
-        mem_mb=session.analysis_megabytes,
-        runtime=session.analysis_minutes,
+        mem_mb=pipeline.analysis_megabytes,
+        runtime=pipeline.analysis_minutes,
     shell:
         "{params.step} analysing.ablation {input.request:q} > {log:q} 2>&1"

@@ -1,16 +1,16 @@
 rule plan:
     """Choose the model. No input of this rule comes from the confirming runs."""
     input:
-        session.result("explore"),
-        session.result("importance"),
-        request=session.request("plan"),
+        pipeline.result("explore"),
+        pipeline.result("importance"),
+        request=pipeline.request("plan"),
     output:
-        session.result("plan"),
-        session.public("plan.yaml"),
+        pipeline.result("plan"),
+        pipeline.public("plan.yaml"),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("{study}-plan"),
+        pipeline.log("{study}-plan"),
     priority: 60
     localrule: True
     shell:
@@ -20,20 +20,20 @@ rule plan:
 rule fit:
     """Fit the plans to the confirming runs. It yields to batches, so that the studies end side by side."""
     input:
-        session.result("plan"),
-        session.result("confirm"),
-        request=session.request("fit"),
+        pipeline.result("plan"),
+        pipeline.result("confirm"),
+        request=pipeline.request("fit"),
     output:
-        session.result("fit"),
-        session.public("coefficients.csv"),
+        pipeline.result("fit"),
+        pipeline.public("coefficients.csv"),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("{study}-fit"),
+        pipeline.log("{study}-fit"),
     priority: 5
     resources:
-        mem_mb=session.analysis_megabytes,
-        runtime=session.analysis_minutes,
+        mem_mb=pipeline.analysis_megabytes,
+        runtime=pipeline.analysis_minutes,
     shell:
         "{params.step} analysing.fit {input.request:q} > {log:q} 2>&1"
 
@@ -41,16 +41,16 @@ rule fit:
 rule list_settings:
     """The settings that the advice and the ablation want real runs of."""
     input:
-        session.result("sample"),
-        session.result("fit"),
-        session.result("ablation"),
-        request=session.request("listed"),
+        pipeline.result("sample"),
+        pipeline.result("fit"),
+        pipeline.result("ablation"),
+        request=pipeline.request("listed"),
     output:
-        session.result("listed"),
+        pipeline.result("listed"),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("{study}-listed"),
+        pipeline.log("{study}-listed"),
     priority: 5
     localrule: True
     shell:
@@ -60,18 +60,18 @@ rule list_settings:
 rule conclude:
     """Put the observed costs beside the predicted ones."""
     input:
-        session.result("listed"),
-        session.result("fit"),
-        session.result("ablation"),
-        batches=session.batches,
-        request=session.request("conclude"),
+        pipeline.result("listed"),
+        pipeline.result("fit"),
+        pipeline.result("ablation"),
+        batches=pipeline.batches,
+        request=pipeline.request("conclude"),
     output:
-        session.result("conclude"),
-        session.public("findings.md"),
+        pipeline.result("conclude"),
+        pipeline.public("findings.md"),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("{study}-conclude"),
+        pipeline.log("{study}-conclude"),
     priority: 5
     localrule: True
     shell:

@@ -1,14 +1,14 @@
 rule describe:
     """The resolved study."""
     input:
-        request=session.request("describe"),
+        request=pipeline.request("describe"),
     output:
-        session.result("describe"),
-        session.public("study.yaml"),
+        pipeline.result("describe"),
+        pipeline.public("study.yaml"),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("{study}-describe"),
+        pipeline.log("{study}-describe"),
     priority: 75
     localrule: True
     shell:
@@ -18,18 +18,18 @@ rule describe:
 rule draw:
     """A study's figures and tables."""
     input:
-        [session.result(stage) for stage in ("describe", "importance", "selection", "conclude")],
-        request=session.request("draw"),
+        [pipeline.result(stage) for stage in ("describe", "importance", "selection", "conclude")],
+        request=pipeline.request("draw"),
     output:
-        session.result("draw"),
+        pipeline.result("draw"),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("{study}-draw"),
+        pipeline.log("{study}-draw"),
     priority: 1
     resources:
-        mem_mb=session.analysis_megabytes,
-        runtime=session.analysis_minutes,
+        mem_mb=pipeline.analysis_megabytes,
+        runtime=pipeline.analysis_minutes,
     shell:
         "{params.step} reporting.draw {input.request:q} > {log:q} 2>&1"
 
@@ -37,15 +37,15 @@ rule draw:
 rule page:
     """Every study on one page."""
     input:
-        [session.result("draw", study) for study in session.studies],
-        request=session.request("report"),
+        [pipeline.result("draw", study) for study in pipeline.studies],
+        request=pipeline.request("report"),
     output:
-        session.result("report", study=""),
-        session.public("report.html", study=""),
+        pipeline.result("report", study=""),
+        pipeline.public("report.html", study=""),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("report"),
+        pipeline.log("report"),
     localrule: True
     shell:
         "{params.step} reporting.page {input.request:q} > {log:q} 2>&1"

@@ -1,17 +1,17 @@
 rule compile:
     """Fill Numba's cache once, before the batches start together."""
     input:
-        request=session.request("compile"),
+        request=pipeline.request("compile"),
     output:
-        session.result("compile"),
+        pipeline.result("compile"),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("{study}-compile"),
+        pipeline.log("{study}-compile"),
     priority: 90
     resources:
-        mem_mb=session.analysis_megabytes,
-        runtime=session.analysis_minutes,
+        mem_mb=pipeline.analysis_megabytes,
+        runtime=pipeline.analysis_minutes,
     shell:
         "{params.step} running.compile_solver {input.request:q} > {log:q} 2>&1"
 
@@ -19,13 +19,13 @@ rule compile:
 rule sample:
     """Draw the instances, and try every setting and budget."""
     input:
-        request=session.request("sample"),
+        request=pipeline.request("sample"),
     output:
-        session.result("sample"),
+        pipeline.result("sample"),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("{study}-sample"),
+        pipeline.log("{study}-sample"),
     priority: 100
     localrule: True
     shell:
@@ -35,53 +35,53 @@ rule sample:
 rule solve_explore:
     """One batch of the exploring runs. They go first, since more analysis waits for them."""
     input:
-        session.result("sample"),
-        session.result("compile"),
-        request=session.request(),
+        pipeline.result("sample"),
+        pipeline.result("compile"),
+        request=pipeline.request(),
     output:
-        temp(session.batch("explore")),
+        temp(pipeline.batch("explore")),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("{study}-{split}-{number}-of-{batches}"),
+        pipeline.log("{study}-{split}-{number}-of-{batches}"),
     priority: 20
     resources:
-        mem_mb=lambda wildcards: session.size(wildcards).megabytes,
-        runtime=lambda wildcards: session.size(wildcards).minutes,
+        mem_mb=lambda wildcards: pipeline.size(wildcards).megabytes,
+        runtime=lambda wildcards: pipeline.size(wildcards).minutes,
     shell:
         "{params.step} running.solve {input.request:q} --batch {wildcards.number} {wildcards.batches} > {log:q} 2>&1"
 
 
 use rule solve_explore as solve_confirm with:
     output:
-        temp(session.batch("confirm")),
+        temp(pipeline.batch("confirm")),
     priority: 10
 
 
 use rule solve_explore as solve_verify with:
     input:
-        session.result("sample"),
-        session.result("compile"),
-        session.result("listed"),
-        request=session.request(),
+        pipeline.result("sample"),
+        pipeline.result("compile"),
+        pipeline.result("listed"),
+        request=pipeline.request(),
     output:
-        temp(session.batch("verify")),
+        temp(pipeline.batch("verify")),
     priority: 5
 
 
 rule collect:
     """A split's run table."""
     input:
-        session.result("sample"),
-        batches=session.batches,
-        request=session.request(),
+        pipeline.result("sample"),
+        batches=pipeline.batches,
+        request=pipeline.request(),
     output:
-        session.result("{split,explore|confirm}"),
-        session.public("{split,explore|confirm}/runs.csv"),
+        pipeline.result("{split,explore|confirm}"),
+        pipeline.public("{split,explore|confirm}/runs.csv"),
     params:
-        step=session.step,
+        step=pipeline.step,
     log:
-        session.log("{study}-{split}"),
+        pipeline.log("{study}-{split}"),
     priority: 80
     localrule: True
     shell:

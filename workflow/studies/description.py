@@ -6,8 +6,7 @@ from typing import Any
 import yaml
 
 from heurlens.design.config import StudyConfig
-from heurlens.design.distributions import Distribution, Formula
-from heurlens.design.domains import Levels
+from heurlens.design.distributions import Distribution, write_distribution
 from heurlens.design.values import spell
 from heurlens.design.yaml_files import read_yaml
 from heurlens.saving import FORMAT_VERSION, versions
@@ -50,6 +49,15 @@ def design_text(study: Study) -> dict[str, str]:
     return texts
 
 
+def budget_text(study: Study) -> str:
+    config = study.config
+    if not (amount := config.seconds or config.budget):
+        return ""
+    # What a budget counts is up to the user's own program.
+    unit = " CPU seconds" if config.seconds else " iterations" if config.solver.name else ""
+    return f"{amount}{unit}" + f", with effort {config.effort:g}" * ("effort" in str(amount))
+
+
 def changed_keys(study: Study) -> list[str] | None:
     """Where the study differs from the paper's for its solver; None if the paper has no such study."""
     published = read_yaml(PACKAGE_CONFIG / "published-design.yaml").get(study.solver.name)
@@ -74,14 +82,11 @@ def _design(study: Study) -> dict[str, object]:
 
 
 def _text(distribution: Distribution) -> str:
-    if isinstance(distribution, Formula):
-        texts = list(dict.fromkeys(argument.text for argument in distribution.arguments))
-        return texts[0] if len(texts) == 1 else f"{distribution.shape}({', '.join(texts)})"
-    if isinstance(distribution, Levels):
-        if distribution.members:
-            return f"subsets({', '.join(distribution.members)})"
-        return distribution.names[0] if len(distribution.names) == 1 else f"[{', '.join(distribution.names)}]"
-    numbers = [distribution.low, distribution.mode, distribution.high]
-    shape = "integer" if distribution.integer else "uniform" if distribution.mode is None else "triangular"
-    arguments = ", ".join(spell(number) for number in numbers if number is not None)
-    return f"{'log_' if distribution.log else ''}{shape}({arguments})"
+    written = write_distribution(distribution)
+    return (
+        written
+        if isinstance(written, str)
+        else written[0]
+        if len(written) == 1
+        else f"[{', '.join(written)}]"
+    )

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from heurlens.design.distributions import Formula
-from heurlens.design.domains import Domain, Levels, Range
+from heurlens.design.domains import extent
 from heurlens.design.errors import InputError, located
 from heurlens.design.expression import Expression
 from heurlens.design.parameters import Parameter
 from heurlens.design.seeds import SPLITS
-from heurlens.design.space import Factor, Space
-from heurlens.design.values import Setting, Value, spell
+from heurlens.design.space import Factor, Space, joined
+from heurlens.design.values import Setting, Value
 from heurlens.studies.entry import Entry
 from heurlens.studies.generated import Generated
 from heurlens.studies.study import Study
@@ -103,9 +103,7 @@ def _parameter(study: Study, parameter: Parameter, settings: list[Setting]) -> F
     if default is None and study.solver.options:
         default = study.solver.options[name].default
     domain = (
-        _extent([setting[name] for setting in settings])
-        if isinstance(distribution, Formula)
-        else distribution
+        extent([setting[name] for setting in settings]) if isinstance(distribution, Formula) else distribution
     )
     adapts = default is None and study.solver.options is not None
     factor = Factor(name, domain, "parameter", domain is not distribution, parameter.when, default, adapts)
@@ -118,27 +116,15 @@ def _feature(study: Study, name: str, values: list[Value | None]) -> Factor:
     # A generator may round what it draws, and so step just past the range.
     if sampled and all(isinstance(v, int | float) and sampled.low <= v <= sampled.high for v in values):
         return Factor(name, sampled, "feature")
-    return Factor(name, _extent(values), "feature", as_observed=True)
-
-
-def _extent(values: list[Value | None]) -> Domain:
-    present = [value for value in values if value is not None]
-    if any(isinstance(value, str | bool) for value in present):
-        return Levels(tuple(sorted(set(map(spell, present)))))
-    numbers = [float(value) for value in present] or [0.0]
-    return Range(min(numbers), max(numbers), integer=all(number.is_integer() for number in numbers))
+    return Factor(name, extent(values), "feature", as_observed=True)
 
 
 def _dependent(study: Study, entries: list[Entry], names: list[str]) -> tuple[tuple[str, ...], ...]:
-    if not isinstance(study.instances, Generated):
-        import pandas as pd
+    """A generator's design says which features hang together; of files, only their values can."""
+    if isinstance(study.instances, Generated):
+        return joined(names, study.instances.design.dependent)
+    import pandas as pd
 
-        from heurlens.analysis.dependence import dependent_groups
+    from heurlens.analysis.roles.dependence import dependent_groups
 
-        return dependent_groups(pd.DataFrame([entry.features for entry in entries]))
-    groups: list[set[str]] = []
-    for pair in map(set, study.instances.design.dependent):
-        if pair <= set(names):
-            joined = pair.union(*(group for group in groups if group & pair))
-            groups = [group for group in groups if not group & pair] + [joined]
-    return tuple(tuple(name for name in names if name in group) for group in groups)
+    return dependent_groups(pd.DataFrame([entry.features for entry in entries]))

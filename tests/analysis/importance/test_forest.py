@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeRegressor
 
+from heurlens.analysis.compiling import compile_kernels
 from heurlens.analysis.importance import components
+from heurlens.analysis.importance.coded import code_runs
 from heurlens.analysis.importance.engines import one_hot, scikit_learn_forest
 from heurlens.analysis.importance.forest import draw_bags, fit_forest
 from heurlens.analysis.importance.grid import FREE
-from heurlens.analysis.importance.kernels import compile_kernels
-from heurlens.analysis.importance.sample import take_sample
 from heurlens.design.domains import Levels, Range
 from heurlens.design.errors import InputError
 from heurlens.design.importance_options import FanovaOptions
@@ -27,7 +27,7 @@ FACTORS = [
 
 def small_sample(seed, rows, groups=()):
     runs = simulate(FACTORS, lambda t: (t.a > "q") * t.b * t.c + t.e, rows, instances=7, seed=seed, noise=1)
-    return take_sample(runs, FanovaOptions(costs="raw"), np.random.default_rng(seed), groups)
+    return code_runs(runs, FanovaOptions(costs="raw"), np.random.default_rng(seed), groups)
 
 
 def all_effects(count):
@@ -65,9 +65,9 @@ def mean_over(values, axes, grid):
 @pytest.mark.parametrize("groups", [(), [("d", "e")]])
 @pytest.mark.parametrize("seed", range(3))
 def test_components_and_marginals_equal_a_brute_force_integration(seed, groups):
-    sample = small_sample(seed, 24, groups)
-    forest = sample.forest(2, np.random.default_rng(seed)) if seed else scikit_learn_forest(sample, 2, 0)
-    grid, values = sample.grid, on_every_cell(forest)
+    coded = small_sample(seed, 24, groups)
+    forest = coded.forest(2, np.random.default_rng(seed)) if seed else scikit_learn_forest(coded, 2, 0)
+    grid, values = coded.grid, on_every_cell(forest)
     axes = range(len(grid.axes))
     subsets, effects = all_effects(len(axes))
     variance, expected = mean_over((values - mean_over(values, axes, grid)) ** 2, axes, grid), []
@@ -91,11 +91,11 @@ def test_components_of_a_large_forest_add_up_to_one():
 @pytest.mark.parametrize("leaf", [1, 4, 15])
 def test_a_tree_parts_its_runs_as_scikit_learn_does(leaf):
     compile_kernels()
-    sample, rng = small_sample(leaf, 500), np.random.default_rng(0)
-    bags, table = draw_bags(len(sample), 1, rng), one_hot(sample)[0]
-    ours, seen = fit_forest(sample.grid, sample.cells, sample.cost, bags, rng, leaf), bags[0] > 0
-    theirs = DecisionTreeRegressor(min_samples_leaf=leaf).fit(table[seen], sample.cost[seen], bags[0, seen])
-    assert ours.average(sample.cells.T)[0, seen] == pytest.approx(theirs.predict(table[seen]), abs=1e-9)
+    coded, rng = small_sample(leaf, 500), np.random.default_rng(0)
+    bags, table = draw_bags(len(coded), 1, rng), one_hot(coded)[0]
+    ours, seen = fit_forest(coded.grid, coded.cells, coded.cost, bags, rng, leaf), bags[0] > 0
+    theirs = DecisionTreeRegressor(min_samples_leaf=leaf).fit(table[seen], coded.cost[seen], bags[0, seen])
+    assert ours.average(coded.cells.T)[0, seen] == pytest.approx(theirs.predict(table[seen]), abs=1e-9)
     assert len(ours.trees[0].value) == theirs.tree_.node_count
 
 
@@ -103,6 +103,6 @@ def test_an_interaction_with_too_many_corners_is_refused(monkeypatch):
     monkeypatch.setattr(components, "MAX_CORNERS", 64)
     factors = [Factor(name, Levels(tuple(map(str, range(40))))) for name in "abc"]
     rng = np.random.default_rng(0)
-    sample = take_sample(simulate(factors, lambda t: 0.0, noise=1), FanovaOptions(), rng)
+    coded = code_runs(simulate(factors, lambda t: 0.0, noise=1), FanovaOptions(), rng)
     with pytest.raises(InputError, match="lower order"):
-        sample.forest(2, rng).shares(np.array([[0, 1, 2]]))
+        coded.forest(2, rng).shares(np.array([[0, 1, 2]]))

@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.importance import plain_error
 from heurlens.analysis.importance import selection
-from heurlens.analysis.importance.sample import take_sample
+from heurlens.analysis.importance.coded import code_runs
 from heurlens.design.domains import Levels
 from heurlens.design.importance_options import ImportanceOptions
 from heurlens.design.space import Factor
@@ -28,7 +28,7 @@ def test_factors_come_in_order_of_importance_in_every_repeat(runs):
 
 def test_paths_are_those_of_a_plain_scikit_learn_loop(runs):
     rng = np.random.default_rng(0)
-    parts = take_sample(runs, OPTIONS, rng).split(0.75, rng)
+    parts = code_runs(runs, OPTIONS, rng).split(0.75, rng)
     assert not {*parts[0].cells[2]} & {*parts[1].cells[2]}, "an instance is on one side only"
     errors = selection.validation_error(*parts, rng), plain_error(*parts)
     for forward in (True, False):

@@ -8,7 +8,7 @@ import heurlens as hl
 from heurlens.analysis.importance.ablation import ablate, endpoints
 from heurlens.analysis.importance.exploration import explore
 from heurlens.analysis.importance.selection import select
-from heurlens.analysis.roles import infer_roles
+from heurlens.analysis.roles.inference import infer_roles
 from heurlens.design.importance_options import ImportanceOptions
 from heurlens.saving import contents
 

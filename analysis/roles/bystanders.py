@@ -4,11 +4,12 @@ import re
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from heurlens.analysis.columns import MANY_VALUES, is_numeric, stray_word, words
-from heurlens.analysis.outcomes import named_like_outcome, outcome_reason
-from heurlens.analysis.patterns import constant_within, evenly_spread, groups_of
+from heurlens.analysis.arrays import Ints
+from heurlens.analysis.codes import row_codes
+from heurlens.analysis.roles.columns import MANY_VALUES, is_numeric, stray_word, words
+from heurlens.analysis.roles.outcomes import named_like_outcome, outcome_reason
+from heurlens.analysis.roles.patterns import constant_within, evenly_spread
 
 MAX_LEVELS = 1024
 _FEWEST_IDS = 8
@@ -24,7 +25,7 @@ _RECORD = re.compile(
 
 
 def bystanders(
-    columns: pd.DataFrame, features: list[str], cost: pd.Series, instances: NDArray[np.intp]
+    columns: pd.DataFrame, features: list[str], cost: pd.Series, instances: Ints
 ) -> dict[str, str]:
     """The tidy columns to set aside, each with the reason."""
     reasons = {name: why for name in columns if (why := _plain_reason(columns[name]))}
@@ -59,7 +60,7 @@ def _plain_reason(column: pd.Series) -> str | None:
     return None
 
 
-def _names_instances(column: pd.Series, instances: NDArray[np.intp]) -> bool:
+def _names_instances(column: pd.Series, instances: Ints) -> bool:
     if column.nunique() <= instances.max():
         return False
     if is_numeric(column):
@@ -73,9 +74,7 @@ def _counts(column: pd.Series) -> bool:
     return bool((column % 1 == 0).all() and distinct >= max(_FEWEST_IDS, 0.8 * (np.ptp(column) + 1)))
 
 
-def _id_reason(
-    column: pd.Series, others: pd.DataFrame, cost: pd.Series, instances: NDArray[np.intp]
-) -> str | None:
+def _id_reason(column: pd.Series, others: pd.DataFrame, cost: pd.Series, instances: Ints) -> str | None:
     if column.nunique() < _FEWEST_IDS or column.isna().any():
         return None
     if not is_numeric(column) and stray_word(column):
@@ -83,7 +82,7 @@ def _id_reason(
     if is_numeric(column) and not _counts(column):
         like_seeds = (column % 1 == 0).all() and column.max() > 1e9 and column.nunique() > MANY_VALUES
         return "huge whole numbers, like a seed" if like_seeds and evenly_spread(column) else None
-    settings, codes = groups_of(others), pd.factorize(column)[0]
+    settings, codes = row_codes(others), pd.factorize(column)[0]
     if constant_within(settings, codes):
         return "a run number or a setting's id: it fixes every parameter"
     in_instance = pd.factorize(instances * (codes.max() + 1) + codes)[0]

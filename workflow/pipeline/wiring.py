@@ -13,7 +13,7 @@ from typing import Any
 
 from heurlens.design.errors import InputError, located
 from heurlens.fingerprint import fingerprint
-from heurlens.messages import message_of
+from heurlens.messages import ending_in_a_message
 from heurlens.pipeline import requests
 from heurlens.pipeline.layout import PAGE, Layout
 from heurlens.pipeline.progress import Display
@@ -23,15 +23,11 @@ from heurlens.pipeline.summary import failure_summary, success_summary
 from heurlens.studies.loading import PACKAGE_CONFIG, Project
 
 
-class Session:
+class Pipeline:
     def __init__(self, workflow: Any) -> None:
         self._quiet = Quiet(workflow)
-        try:
+        with ending_in_a_message():
             self._prepare(workflow)
-        except Exception as error:
-            if (message := message_of(error)) is None:
-                raise
-            sys.exit(f"Error: {message}")
 
     def _prepare(self, workflow: Any) -> None:
         given = workflow.config_settings

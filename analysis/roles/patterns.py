@@ -2,18 +2,12 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from heurlens.analysis.columns import is_numeric, unevenness
-
-
-def groups_of(columns: pd.DataFrame) -> NDArray[np.intp]:
-    """A number for each distinct row."""
-    grouped = columns.groupby(list(columns), dropna=False, observed=True, sort=False)
-    return np.asarray(grouped.ngroup(), dtype=np.intp)
+from heurlens.analysis.arrays import Ints
+from heurlens.analysis.roles.columns import is_numeric, unevenness
 
 
-def constant_within(column: pd.Series | NDArray[np.intp], groups: NDArray[np.intp]) -> bool:
+def constant_within(column: pd.Series | Ints, groups: Ints) -> bool:
     codes = pd.factorize(column)[0]
     last = np.zeros(groups.max() + 1, dtype=codes.dtype)
     last[groups] = codes
@@ -27,7 +21,7 @@ def evenly_spread(column: pd.Series) -> bool:
     return bool(min(map(unevenness, scales)) < 1.95 / np.sqrt(column.nunique()))
 
 
-def steps(column: pd.Series) -> NDArray[np.intp]:
+def steps(column: pd.Series) -> Ints:
     """A column's levels, or the sixths of its values, as codes."""
     coarse = np.ceil(6 * column.rank(pct=True)) if is_numeric(column) and column.nunique() > 6 else column
     return np.asarray(pd.factorize(coarse, use_na_sentinel=False)[0])

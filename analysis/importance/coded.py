@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.importance.costs import choose_scaling, scale_costs, unit_of
 from heurlens.analysis.importance.forest import Forest, draw_bags, fit_forest
-from heurlens.analysis.importance.grid import Floats, Grid, Ints, lay_out
+from heurlens.analysis.importance.grid import Grid, lay_out
 from heurlens.analysis.runs import Runs
 from heurlens.design.errors import InputError
 from heurlens.design.importance_options import Costs, FanovaOptions
@@ -18,7 +19,7 @@ _REFIT_WORK, _FEWEST_REFITTED = 150_000, 2_000
 
 
 @dataclass(frozen=True)
-class Sample:
+class CodedRuns:
     grid: Grid
     cells: Ints
     """(columns, runs)."""
@@ -47,14 +48,14 @@ class Sample:
         """The most runs in a forest behind an interval or a floor. Thinning errs on the side of caution."""
         return max(_REFIT_WORK // len(self.cells), _FEWEST_REFITTED)
 
-    def rows(self, keep: Ints) -> "Sample":
+    def rows(self, keep: Ints) -> "CodedRuns":
         instances = np.unique(self.instances[keep], return_inverse=True)[1]
         return replace(self, cells=self.cells.take(keep, axis=1), cost=self.cost[keep], instances=instances)
 
-    def thinned(self, most: int, rng: np.random.Generator) -> "Sample":
+    def thinned(self, most: int, rng: np.random.Generator) -> "CodedRuns":
         return self if len(self) <= most else self.rows(np.sort(rng.choice(len(self), most, replace=False)))
 
-    def split(self, share: float, rng: np.random.Generator) -> tuple["Sample", "Sample"]:
+    def split(self, share: float, rng: np.random.Generator) -> tuple["CodedRuns", "CodedRuns"]:
         """The runs of a random share of the units, and the rest."""
         count = self.units.max() + 1
         chosen = (rng.permutation(count) < np.clip(round(share * count), 1, count - 1))[self.units]
@@ -70,9 +71,9 @@ class Sample:
         return max(int(min(np.sqrt(len(self)), len(self) / levels) / 3), 1)
 
 
-def take_sample(
+def code_runs(
     runs: Runs, options: FanovaOptions, rng: np.random.Generator, groups: Sequence[Sequence[str]] = ()
-) -> Sample:
+) -> CodedRuns:
     """The features in each of `groups` become one axis."""
     factors = runs.space.factors if options.features else runs.space.parameters
     if not factors:
@@ -86,4 +87,4 @@ def take_sample(
     grid, cells = lay_out(runs, factors, rng, uniform, groups if options.features else ())
     sign = -1 if runs.maximise and scaling == "raw" else 1
     cost, unit = scale_costs(runs, scaling), unit_of(runs, scaling)
-    return Sample(grid, cells, cost, runs.instance_codes, scaling, unit, sign, tuple(notes))
+    return CodedRuns(grid, cells, cost, runs.instance_codes, scaling, unit, sign, tuple(notes))

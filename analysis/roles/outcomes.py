@@ -8,10 +8,11 @@ import re
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from heurlens.analysis.columns import MANY_VALUES, is_numeric, words
-from heurlens.analysis.patterns import evenly_spread, groups_of, steps
+from heurlens.analysis.arrays import Ints
+from heurlens.analysis.codes import row_codes
+from heurlens.analysis.roles.columns import MANY_VALUES, is_numeric, words
+from heurlens.analysis.roles.patterns import evenly_spread, steps
 
 _FEWEST_SETTINGS = 8
 _PREDICTABLE = 0.5
@@ -32,7 +33,7 @@ def named_like_outcome(name: str) -> bool:
     return bool(_OUTCOME.search(words(name))) and not _SETTING.search(words(name))
 
 
-def may_be_outcome(name: str, parameters: pd.DataFrame, instances: NDArray[np.intp]) -> bool:
+def may_be_outcome(name: str, parameters: pd.DataFrame, instances: Ints) -> bool:
     """Doubt about a column that was kept as a parameter: too little to set it aside, enough to mention."""
     column, others = parameters[name], parameters.drop(columns=name)
     if named_like_outcome(name):
@@ -44,9 +45,7 @@ def may_be_outcome(name: str, parameters: pd.DataFrame, instances: NDArray[np.in
     return related and _varies_within_settings(column, others)
 
 
-def outcome_reason(
-    column: pd.Series, others: pd.DataFrame, cost: pd.Series, instances: NDArray[np.intp]
-) -> str | None:
+def outcome_reason(column: pd.Series, others: pd.DataFrame, cost: pd.Series, instances: Ints) -> str | None:
     few = not is_numeric(column) or column.nunique() <= MANY_VALUES
     planned = _balanced(column) if few else evenly_spread(column)
     named = named_like_outcome(str(column.name))
@@ -83,32 +82,30 @@ def _varies_within_settings(column: pd.Series, others: pd.DataFrame) -> bool:
 
     It may change now and then, since a tuner tries settings that differ in one parameter.
     """
-    settings = groups_of(others)
+    settings = row_codes(others)
     repeats = len(column) - settings.max() - 1
     commonest = column.groupby([settings, pd.factorize(column)[0]]).size().groupby(level=0).max()
     changes, possible = len(column) - commonest.sum(), 1 - column.value_counts(normalize=True).max()
     return bool(repeats < 0.1 * len(column) or changes > 0.25 * possible * repeats)
 
 
-def _varies_in_a_design(column: pd.Series, others: pd.DataFrame, instances: NDArray[np.intp]) -> bool:
+def _varies_in_a_design(column: pd.Series, others: pd.DataFrame, instances: Ints) -> bool:
     """Whether the other columns alone make many settings that recur, mostly with a new value of this one."""
-    settings = groups_of(others)
+    settings = row_codes(others)
     count = settings.max() + 1
     sparse = count < 0.5 * np.prod(others.nunique().to_numpy(dtype=float))
     crossed = instances.max() > 0 and len(np.unique(instances * count + settings)) == len(settings)
-    fresh = groups_of(others.join(column)).max() + 1 > (count + len(settings)) / 2
+    fresh = row_codes(others.join(column)).max() + 1 > (count + len(settings)) / 2
     return bool(_FEWEST_SETTINGS <= count <= len(settings) / 2 and fresh and (sparse or crossed))
 
 
-def _follows_cost(column: pd.Series, cost: pd.Series, instances: NDArray[np.intp]) -> bool:
+def _follows_cost(column: pd.Series, cost: pd.Series, instances: Ints) -> bool:
     ranks = pd.DataFrame({"column": column, "cost": cost}).dropna().assign(group=pd.Series(instances))
     ranks = ranks.groupby("group").rank() - ranks.groupby("group").transform("size").to_numpy()[:, None] / 2
     return bool(instances.max() > 0 and abs(ranks["column"].corr(ranks["cost"])) > 0.9999)
 
 
-def _explained(
-    column: pd.Series, others: pd.DataFrame, instances: NDArray[np.intp], within: bool = False
-) -> float:
+def _explained(column: pd.Series, others: pd.DataFrame, instances: Ints, within: bool = False) -> float:
     """Adjusted R² of a column's ranks on the instance and the other columns, each cut into a few steps.
 
     With `within`, as a share of what the instance leaves.

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
 
-class Model(BaseModel):
+class Schema(BaseModel):
     """Frozen, and strict about keys. A field's docstring is its entry in the config reference."""
 
     model_config = ConfigDict(

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.columns import MANY_VALUES, is_numeric
-from heurlens.analysis.patterns import evenly_spread, groups_of
+from heurlens.analysis.roles.columns import MANY_VALUES, is_numeric
+from heurlens.analysis.roles.patterns import evenly_spread
 from heurlens.analysis.runs import Runs
 
 _CONVINCING = 3.1
@@ -14,7 +14,7 @@ _CONVINCING = 3.1
 def sign_of_tuning(runs: Runs) -> str | None:
     """What gives a tuner away, if anything. The order of the rows is not used."""
     parameters = runs.table[[factor.name for factor in runs.space.parameters]]
-    settings = groups_of(parameters)
+    settings = runs.setting_codes
     by_instance = pd.Series(runs.cost).groupby(runs.instance_codes)
     standing = ((by_instance.rank() - 0.5) / by_instance.transform("size")).groupby(settings).mean()
     counts = pd.Series(settings).value_counts().sort_index()

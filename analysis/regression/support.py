@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.regression.basis import Basis, Floats, numbers
+from heurlens.analysis.arrays import Floats
+from heurlens.analysis.regression.basis import Basis, numbers
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Range
 from heurlens.design.values import Value

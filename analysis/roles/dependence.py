@@ -5,8 +5,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.columns import MANY_VALUES, is_numeric
+from heurlens.analysis.roles.columns import MANY_VALUES, is_numeric
 from heurlens.design.expression import Expression
+from heurlens.design.space import joined
 from heurlens.design.syntax import Call, Literal, Name
 from heurlens.design.values import Value, spell
 
@@ -54,13 +55,8 @@ def dependent_groups(features: pd.DataFrame) -> tuple[tuple[str, ...], ...]:
     scores = {name: _scores(features[name]) for name in varying}
     # Beyond chance for the strongest of so many pairs, and strong enough to matter.
     needed = max(_PLAIN_CORRELATION, np.sqrt(2 * np.log(100 * max(len(pairs), 1)) / len(features)))
-    group = {name: frozenset([name]) for name in varying}
-    for first, second in pairs:
-        if np.abs(scores[first].T @ scores[second]).max() > min(needed, 0.99):
-            joined = group[first] | group[second]
-            group |= dict.fromkeys(joined, joined)
-    groups = [members for members in dict.fromkeys(group.values()) if len(members) > 1]
-    return tuple(tuple(name for name in varying if name in members) for members in groups)
+    tied = [(a, b) for a, b in pairs if np.abs(scores[a].T @ scores[b]).max() > min(needed, 0.99)]
+    return joined(varying, tied)
 
 
 def _scores(column: pd.Series) -> np.ndarray:

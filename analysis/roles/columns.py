@@ -1,12 +1,14 @@
 """What one column of a run table holds: numbers or levels, and which cells are inactive."""
 
 import re
+from dataclasses import replace
 from itertools import combinations
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from heurlens.design.domains import MAX_MEMBERS, Domain, Levels, Range
+from heurlens.design.domains import MAX_MEMBERS, Domain, Levels, Range, extent
 from heurlens.design.errors import InputError
 from heurlens.design.values import spell
 
@@ -77,8 +79,7 @@ def observed_domain(column: pd.Series) -> Domain:
         if len(values) > MANY_VALUES:
             raise InputError("it holds an infinite value; put a large number there")
         return Levels(tuple(map(float, values)), ordered=True)
-    whole = bool((values == np.round(values)).all())
-    return Range(float(values[0]), float(values[-1]), integer=whole, log=_looks_logarithmic(column))
+    return replace(cast(Range, extent(values.tolist())), log=_looks_logarithmic(column))
 
 
 def stray_word(levels: pd.Series) -> str | None:

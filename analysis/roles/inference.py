@@ -1,27 +1,24 @@
 """Any table of runs as `Runs`: which columns are parameters, which are features, and which are neither."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.bystanders import bystanders
-from heurlens.analysis.columns import NO_NUMBER, as_levels, as_numbers, observed_domain, tidy
-from heurlens.analysis.dependence import condition_of, dependent_groups
-from heurlens.analysis.patterns import constant_within
+from heurlens.analysis.labels import Declared, by_column, find_column, with_plain_labels
+from heurlens.analysis.roles.bystanders import bystanders
+from heurlens.analysis.roles.columns import NO_NUMBER, as_levels, as_numbers, observed_domain, tidy
+from heurlens.analysis.roles.dependence import condition_of, dependent_groups
+from heurlens.analysis.roles.patterns import constant_within
 from heurlens.analysis.runs import Runs
 from heurlens.design.distributions import domain_of, read_distribution, read_value
 from heurlens.design.domains import Domain, Levels, Range
-from heurlens.design.errors import InputError, located, suggest
+from heurlens.design.errors import InputError, located
 from heurlens.design.space import Factor, Space
 from heurlens.design.values import spell
-
-Declared = Iterable[str] | Mapping[str, Any] | None
-"""Names, or names with a distribution each, written as in a study (None: as observed)."""
 
 
 @dataclass(frozen=True)
@@ -81,39 +78,6 @@ def infer_roles(
 def tells_features(instances: pd.Series) -> bool:
     """With about one run an instance, every column is constant within an instance."""
     return bool(len(instances) >= 1.5 * instances.nunique())
-
-
-def find_column(table: pd.DataFrame, name: object) -> str:
-    """The column of this name, in any letter case and any Unicode form."""
-    if str(name) in table:
-        return str(name)
-    matches = [str(column) for column in table if fold(column) == fold(name)]
-    if len(matches) != 1:
-        raise InputError(f"the runs have no column '{name}'; {suggest(name, table.columns)}")
-    return matches[0]
-
-
-def fold(name: object) -> str:
-    return unicodedata.normalize("NFKC", str(name)).strip().casefold()
-
-
-def with_plain_labels(table: pd.DataFrame) -> pd.DataFrame:
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(f"the runs are a {type(table).__name__}; give a DataFrame with a row a run")
-    if table.empty:
-        raise InputError("the table holds no runs; give a row a run")
-    table = table.rename(columns=str)
-    named_index = [name for name in table.index.names if name is not None and name not in table]
-    table = (table.reset_index(named_index) if named_index else table).reset_index(drop=True)
-    for name in table.columns[table.columns.duplicated()]:
-        raise InputError(f"two columns are named '{name}'; rename one")
-    return table
-
-
-def by_column(table: pd.DataFrame, declared: Declared) -> dict[str, Any]:
-    names = [declared] if isinstance(declared, str) else () if declared is None else declared
-    written = names if isinstance(names, Mapping) else dict.fromkeys(names)
-    return {find_column(table, name): distribution for name, distribution in written.items()}
 
 
 def _costs(column: pd.Series) -> pd.Series:

@@ -1,0 +1,30 @@
+"""How the analyses' loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _compiler(**options: Any) -> Callable[[Function], Function]:
+    # No kernel allocates, so reference counting can go.
+    compiler = numba.njit(error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)
+    return cast(Callable[[Function], Function], compiler)
+
+
+entry = _compiler(cache=True)
+"""For a function that Python calls. Its callees stay in its file, the only one that Numba's cache watches."""
+
+
+kernel = _compiler(no_cpython_wrapper=True)
+
+
+inlined = _compiler(no_cpython_wrapper=True, forceinline=True)
+
+
+vectorised = _compiler(no_cpython_wrapper=True, fastmath={"reassoc"})
+"""May add up in any order."""
+summing = _compiler(cache=True, fastmath={"reassoc", "contract"})
+"""An `entry` that may add up in any order. NaN and infinity still propagate."""
