@@ -1,5 +1,6 @@
 """A table's columns by name, as a user spells them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -22,7 +23,13 @@ def find_column(table: pd.DataFrame, name: object) -> str:
         return str(name)
     matches = [str(column) for column in table if fold(column) == fold(name)]
     if len(matches) != 1:
-        raise InputError(f"the runs have no column '{name}'; {suggest(name, table.columns)}")
+        titled = sum(str(column).startswith("Unnamed: ") for column in table) > 1
+        mend = (
+            "pandas took a title for the header, so pass the file's path"
+            if titled
+            else suggest(name, table.columns)
+        )
+        raise InputError(f"the runs have no column '{name}'; {mend}")
     return matches[0]
 
 
@@ -43,3 +50,8 @@ def by_column(table: pd.DataFrame, declared: Declared) -> dict[str, Any]:
     names = [declared] if isinstance(declared, str) else () if declared is None else declared
     written = names if isinstance(names, Mapping) else dict.fromkeys(names)
     return {find_column(table, name): distribution for name, distribution in written.items()}
+
+
+def words(name: object) -> str:
+    """`runTime (s)` as `run time s`."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower()))

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.codes import row_codes
+from heurlens.analysis.hazards import Hazard
 from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError, suggest
 from heurlens.design.space import Factor, Space
@@ -30,6 +31,9 @@ class Runs:
     maximise: bool = False
     dropped: int = 0
     """How many runs were left out for want of a finite response."""
+
+    hazards: tuple[Hazard, ...] = ()
+    """Where runs failed, whether they were then left out or penalised."""
 
     @classmethod
     def of(

@@ -36,7 +36,7 @@ class Tuning:
         return {"best_settings": self.table}
 
     def _repr_html_(self) -> str:
-        return str(self.table.to_html(index=False, na_rep=""))
+        return str(self.table.astype(object).where(self.table.notna(), "").to_html(index=False))
 
 
 def compare_best(runs: Runs, seeds: pd.Series | None = None, elites: Sequence[Setting] = ()) -> Tuning:

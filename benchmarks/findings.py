@@ -69,6 +69,26 @@ def study(seed, effect, plan=None, **sizes):
     return confirm(make_plans(explore, importance, options), fresh, options, seed)
 
 
+def shared_settings(seed, plan=None, settings=25, instances=20):
+    """Every instance meets the same drawn settings. `rate` and `share` act, with kinks that no plan has."""
+    numbers = (Factor(name, Range(0, 1)) for name in ("rate", "share", "idle"))
+    space = Space((SPACE["method"], *numbers, SPACE["nodes"]))
+    random, options = np.random.default_rng(seed), RegressionOptions.read({"plan": plan})
+    drawn = draw(space, random, 1, settings).drop(columns=["instance", "nodes"])
+
+    def half():
+        table = draw(space, random, instances, 1)[["instance", "nodes"]].merge(drawn, how="cross")
+        rate, share = table["rate"], table["share"]
+        effect = 0.3 * np.abs(rate - 0.4) + 0.2 * share + 0.15 * np.maximum(rate, share)
+        return Runs.of(
+            table.assign(cost=table["nodes"] * np.exp(effect + random.normal(0, 0.02, len(table)))), space
+        )
+
+    explore, fresh = half(), half()
+    importance = fanova(explore, FanovaOptions(resamples=0) if plan else FanovaOptions(), seed)
+    return confirm(make_plans(explore, importance, options), fresh, options, seed)
+
+
 def _claims_anything(findings):
     return bool(
         findings.table["kind"].isin(EFFECT_KINDS).any() or findings.verdicts["verdict"].eq(SLIGHT).any()
@@ -102,6 +122,12 @@ def invents_a_crossover(seed):
     plan = {"effects": ["method"], "moderators": ["nodes"]}
     findings = study(5000 + seed, lambda nodes: 0.1 / (1 + np.exp((200 - nodes) / 25)), plan).findings
     return bool(findings.table["kind"].eq("crossover").any())
+
+
+def is_misled_by_shared_settings(seed):
+    """Whether a parameter that does nothing is confirmed."""
+    verdicts = shared_settings(6000 + seed).findings.verdicts.set_index("effect")["verdict"]
+    return "confirmed" in (verdicts["idle"], verdicts["method"])
 
 
 def bands_cover(seed):
@@ -142,6 +168,8 @@ def measure(peers: dict[str, str]) -> Iterator[Row]:
 def main(studies):
     for name, errs in (("null studies", states_an_effect), ("with a rich plan", is_misled_by_a_rich_plan)):
         print(f"{name}: {sum(map(errs, range(studies)))} of {studies} state an effect", flush=True)
+    misled = sum(map(is_misled_by_shared_settings, range(studies)))
+    print(f"shared settings: {misled} of {studies} confirm an idle parameter", flush=True)
     invented = sum(map(invents_a_crossover, range(studies)))
     print(f"fading effects called a crossover: {invented} of {studies}", flush=True)
     stated, covered = np.array([finds_the_crossover(seed) for seed in range(studies)]).T

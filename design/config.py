@@ -125,6 +125,9 @@ class StudyConfig(Schema):
     """CPU seconds a run, in place of `budget`. Such runs do not repeat exactly."""
     maximise: bool = False
     """Whether a higher result is better."""
+
+    objective: str | None = Field(None, min_length=1, max_length=40)
+    """What sentences and figures call the result, such as `tour length`. In `runs.csv` it is `cost`."""
     failures: Literal["stop", "drop", "penalise"] = "stop"
     """What a crash, a time-out or unreadable output does."""
     penalty: float | None = None

@@ -43,7 +43,8 @@ def require_varying(space: Space, *names: str) -> None:
 
 def require_within(features: dict[str, Value], space: Space) -> None:
     require_varying(space, *features)
-    read_values(features, space)
+    with located("it is drawn at a value that the study does not sample"):
+        read_values(features, space)
 
 
 def require_levels(space: Space, *names: str) -> None:

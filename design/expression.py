@@ -18,13 +18,14 @@ _ARITHMETIC: dict[str, Callable[..., float]] = {
     "+": lambda *terms: sum(terms),
     "-": lambda a, b=None: -a if b is None else a - b,
     "*": operator.mul, "/": operator.truediv, "%": operator.mod, "//": operator.floordiv, "**": math.pow,
-    "min": lambda *terms: min(terms), "max": lambda *terms: max(terms),
+    "min": lambda *terms: min(terms), "max": lambda *terms: max(terms), "pmin": min, "pmax": max,
     "abs": abs, "sqrt": math.sqrt, "log": math.log, "log2": math.log2, "log10": math.log10, "exp": math.exp,
     "floor": math.floor, "ceil": math.ceil, "ceiling": math.ceil, "trunc": math.trunc,
     "round": lambda x, digits=0: round(x, int(digits)),
     "as.numeric": float, "as.integer": math.trunc,
 }  # fmt: skip
-_LOGIC = ("and", "or", "not", "in", "not in", "c", "is.na")
+_LOGIC = ("and", "or", "not", "in", "not in", "c", ":", "is.na", "isTRUE", "ifelse", "xor")
+_LONGEST_SEQUENCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,12 @@ def _evaluate(node: Node, values: Setting) -> Any:
         return None if value != value else value  # a table holds NaN for inactive
     function, arguments = node.function, [_evaluate(argument, values) for argument in node.arguments]
     if function == "c":
-        return arguments
+        return [item for part in arguments for item in (part if isinstance(part, list) else [part])]
+    if function == "isTRUE":
+        return arguments == [True]
+    if function == "ifelse":
+        test, yes, no = arguments
+        return None if test is None else yes if test else no
     if function == "is.na":
         return arguments == [None]
     if function in ("in", "not in"):
@@ -122,6 +128,14 @@ def _evaluate(node: Node, values: Setting) -> Any:
         return None
     if function == "not":
         return not arguments[0]
+    if function == "xor":
+        first, second = arguments
+        return bool(first) != bool(second)
+    if function == ":":
+        start, end = map(float, arguments)
+        if abs(end - start) > _LONGEST_SEQUENCE:
+            raise ValueError(f"a sequence has at most {_LONGEST_SEQUENCE:,} values")
+        return [start + math.copysign(step, end - start) for step in range(int(abs(end - start)) + 1)]
     return float(_ARITHMETIC[function](*map(float, arguments)))
 
 

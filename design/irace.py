@@ -12,6 +12,7 @@ from heurlens.design.errors import InputError, located
 from heurlens.design.expression import Expression
 from heurlens.design.parameters import Parameter, Parameters
 from heurlens.design.syntax import Call, Literal, Node, parse
+from heurlens.design.text import read_text
 from heurlens.design.values import spell
 
 MAX_BYTES = 1_000_000
@@ -35,7 +36,7 @@ class Line(NamedTuple):
 
 def read_parameters(path: Path) -> Parameters:
     with located(path):
-        rows, forbidden, options = _sections(_read_text(path))
+        rows, forbidden, options = _sections(read_text(path, MAX_BYTES, "a parameter file"))
         if not rows:
             raise InputError('it defines no parameter; add rows such as: ants "--ants " i (5, 100)')
         declared = _read_rows(rows, _read_digits(options))
@@ -47,22 +48,11 @@ def read_parameters(path: Path) -> Parameters:
         return parameters
 
 
-def _read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"the file has over {MAX_BYTES:,} bytes; is it a parameter file?")
-        return path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise InputError(f"cannot open it ({error.strerror}); check the path") from None
-
-
 def _sections(text: str) -> list[list[Line]]:
     sections: dict[str, list[Line]] = {"": [], "[forbidden]": [], "[global]": []}
     current = ""
     for number, written in enumerate(text.split("\n"), start=1):
         line = written.partition("#")[0].strip()  # as in irace, even inside quotes
-        if "\0" in line or "\N{REPLACEMENT CHARACTER}" in line:
-            raise InputError(f"line {number} is not text in UTF-8; save the file as UTF-8")
         if line and line.lower() in sections:
             current = line.lower()
         elif line:

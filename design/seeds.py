@@ -4,6 +4,8 @@ import hashlib
 
 import numpy as np
 
+from heurlens.design.errors import InputError
+
 SPLITS = ("explore", "confirm", "verify")
 
 Place = tuple[int | str, ...]
@@ -21,3 +23,9 @@ def share_at(place: Place) -> float:
 
 def generator_at(place: Place) -> np.random.Generator:
     return np.random.Generator(np.random.PCG64(bits_at(place)))
+
+
+def require_seed(seed: int) -> int:
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"seed: {seed!r} will not do; give a whole number from 0")
+    return int(seed)

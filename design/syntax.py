@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from heurlens.design.errors import InputError
-from heurlens.design.values import Value
+from heurlens.design.values import Value, spell
 
 MAX_DEPTH = 100
 MAX_LENGTH = 100_000
@@ -19,21 +19,24 @@ _TOKEN = re.compile(
       (?P<number>(?:[0-9]+(?:_[0-9]+)*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)L?(?![\w.])
     | (?P<text>'[^']*'|"[^"]*")
     | (?P<quoted>`[^`]+`)
-    | (?P<symbol>%in%|%/%|%%|\*\*|//|&&|\|\||[<>=!]=|[-+*/%^<>!&|()\[\],]|(?:and|or|not\s+in|not|in)(?![\w.]))
+    | (?P<symbol>%in%|%/%|%%|\*\*|//|&&|\|\||[<>=!]=|[-+*/%^<>!&|()\[\],:]
+        |(?:and|or|not\s+in|not|in)(?![\w.]))
     | (?P<name>[\w.]+)
     )""",
     re.VERBOSE,
 )
 _SYNONYMS = {
     "&&": "and", "&": "and", "||": "or", "|": "or", "!": "not",
-    "%in%": "in", "^": "**", "%%": "%", "%/%": "//",
+    "^": "**",
 }  # fmt: skip
 _PRECEDENCE = {
     "or": 1, "and": 2,
     "==": 4, "!=": 4, "<": 4, "<=": 4, ">": 4, ">=": 4, "in": 4, "not in": 4,
-    "+": 5, "-": 5, "*": 6, "/": 6, "%": 6, "//": 6, "**": 8,
+    "+": 5, "-": 5, "*": 6, "/": 6, "%": 6, "//": 6, "%in%": 7, "%%": 7, "%/%": 7, ":": 8, "**": 10,
 }  # fmt: skip
-_PREFIX_PRECEDENCE = {"not": 3, "-": 7, "+": 7}
+_PREFIX_PRECEDENCE = {"not": 3, "-": 9, "+": 9}
+_SPECIALS = {"%in%": "in", "%%": "%", "%/%": "//"}
+"""R's spellings of these bind more tightly than Python's."""
 _TRUTHS = {"TRUE": True, "True": True, "true": True, "FALSE": False, "False": False, "false": False}
 
 
@@ -116,7 +119,7 @@ class _Parser:
             operator, depth = self.token, depth + 1
             self.advance()
             right = self.expression(_PRECEDENCE[operator] - (operator == "**"), depth)
-            left = Call(operator, (left, right))
+            left = Call(_SPECIALS.get(operator, operator), (left, right))
         return left
 
     def operand(self, depth: int) -> Node:
@@ -149,3 +152,14 @@ class _Parser:
                 self.expect(closer)
                 break
         return tuple(items)
+
+
+def written_name(name: str) -> str:
+    """As a condition spells it."""
+    return name if name.isidentifier() else f"`{name}`"
+
+
+def written_value(value: Value) -> str:
+    if not isinstance(value, str):
+        return spell(value)
+    return f'"{value}"' if "'" in value else f"'{value}'"

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from heurlens.design.errors import InputError
+from heurlens.design.text import read_text
 
 MAX_BYTES = 1_000_000
 MAX_NODES = 200_000
@@ -30,26 +31,43 @@ class _Loader(yaml.SafeLoader):
 
 
 def read_yaml(path: Path) -> Any:
+    return parse_yaml(read_text(path, MAX_BYTES, "a config"))
+
+
+def parse_yaml(text: str) -> Any:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"the file has over {MAX_BYTES:,} bytes; is it a config?")
-        loader = _Loader(path.read_bytes())
+        loader = _Loader(text)
         root = loader.get_single_node()
         return root and loader.construct_document(_vetted(root))
-    except OSError as error:
-        raise InputError(f"cannot open it ({error.strerror}); check the path") from None
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        mend = "indent with spaces, and quote text that holds ': ', a bracket, or a comma inside { }"
-        raise InputError(f"line {line}: {error.problem}; {mend}") from None
+        raise InputError(_explain(error, text.split("\n"))) from None
     except yaml.YAMLError:
-        raise InputError("this is not text in UTF-8; save it as UTF-8") from None
+        raise InputError("it holds a control character; save it as plain text") from None
     except RecursionError:
         raise InputError(f"it is nested over {MAX_NESTING} deep; flatten it") from None
     except InputError:
         raise
     except (ValueError, KeyError, AttributeError):  # what PyYAML raises for `!!int x` and its kin
         raise InputError("a value does not fit its !!tag; remove the tag") from None
+
+
+def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> str:
+    """PyYAML names the line where it gave up, which may be the one after the slip."""
+    at, problem = error.problem_mark.line if error.problem_mark else 0, str(error.problem)
+    begun = error.context_mark.line if error.context_mark else at
+    for line in (begun, at - 1, at):
+        if 0 <= line < len(lines) and re.match(r"\s*[\w.-]+:[^\s:]", lines[line]):
+            return f"line {line + 1}: a colon has no space after it; write `key: value`"
+    if "expected ':'" in problem:
+        return f"line {begun + 1}: there is no colon; write `key: value`"
+    if "'\\t'" in problem:
+        return f"line {at + 1}: there is a tab; indent with spaces"
+    if "block end" in problem and "block" in problem.partition("found")[2]:
+        return f"line {at + 1}: the indentation fits no key above it; line up the keys that belong together"
+    mend = (
+        "line it up with the keys beside it, and quote text that holds ': ', a bracket, or a comma inside { }"
+    )
+    return f"line {at + 1}: {problem}; {mend}"
 
 
 def _vetted(root: yaml.Node) -> yaml.Node:

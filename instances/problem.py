@@ -55,3 +55,5 @@ class Problem(Generic[Instance]):
     {"kind": "bars", "rows": [[{"start": 0, "end": 5, "label": "3", "idle": False}, ...], ...],
      "row_label": "machine", "idle_label": "setup"}
     """
+    cost: str = ""
+    """What that cost is, for the report."""

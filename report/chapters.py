@@ -1,11 +1,10 @@
 """What every study gets with no configuration, in the order of the page."""
 
 from functools import partial
-from itertools import product
 
 from heurlens.design import exhibits as kinds
 from heurlens.design.domains import Levels
-from heurlens.report.figures import checks, estimates, paths, shares
+from heurlens.report.figures import checks, effects, estimates, paths, shares
 from heurlens.report.results import StudyResults
 from heurlens.report.section import Group
 from heurlens.report.studio import Drawing, Studio
@@ -76,16 +75,14 @@ def dependence(studio: Studio) -> list[Group]:
     if confirmation is None:
         return []
     model, space = confirmation.model, studio.results.space
-    moderated = dict.fromkeys(name for effect in model.plan.effects for name in effect)
-    pairs = list(product(moderated, model.plan.moderators))
+    tested = [each for each in confirmation.comparisons if each.axis.name in model.plan.parameters]
+    pairs = [each for each in tested if each.context and each.context.name in model.plan.moderators]
+    levelled = [
+        each for each in tested if not each.context and isinstance(space[each.axis.name].domain, Levels)
+    ]
     wanted: Wanted = {
-        f"effect {parameter} by {feature}": kinds.Bands(parameter=parameter, feature=feature)
-        for parameter, feature in pairs[:_MOST_BANDS]
-    }
-    levelled = [name for name in model.plan.parameters if isinstance(space[name].domain, Levels)]
-    wanted |= {
-        f"effect {name}": kinds.ByLevel(kind="contrast", parameters=(name,))
-        for name in levelled[:_MOST_EFFECTS]
+        f"effect {' by '.join(each.effect)}": partial(effects.tested, model, each, confirmation.scale)
+        for each in (*pairs[:_MOST_BANDS], *levelled[:_MOST_EFFECTS])
     }
     wanted["advice"] = partial(estimates.advice, confirmation.advice.table)
     remarks = [] if pairs else ["No effect in the plan changes with a feature of the instance."]

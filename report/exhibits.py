@@ -30,7 +30,8 @@ def draw_study(results: StudyResults) -> Section:
         title=results.title,
         notes=results.notes,
         confirmed=confirmation is not None,
-        preamble=confirmation.findings.preamble if confirmation else _EXPLORATORY,
+        preamble=f"The cost is {results.cost}. " * bool(results.cost)
+        + (confirmation.findings.preamble if confirmation else _EXPLORATORY),
         findings=list(confirmation.findings.table["sentence"]) if confirmation else _explored(results),
         advice=chapters.advice(studio),
         importance=chapters.importance(studio),

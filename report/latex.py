@@ -1,8 +1,12 @@
 """Tables for a LaTeX document that loads booktabs and longtable."""
 
-from collections.abc import Iterable
+import textwrap
 
 _PAGE_ROWS = 45
+
+_LINE_CHARACTERS, _SMALL_CHARACTERS = 66, 78
+"""What the 345 points of an article's line hold, in its own type and in that of footnotes."""
+_GAP, _NARROWEST = 1.5, 4
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {
@@ -20,22 +24,61 @@ def escape(text: str) -> str:
     return " ".join(text.split()).translate(_ESCAPES)
 
 
-def to_latex(title: str, header: list[str], rows: list[list[str]], numeric: list[bool]) -> str:
-    """A tabular to put in a table of one's own; past a page's length, a longtable."""
+def to_latex(caption: str, header: list[str], rows: list[list[str]], numeric: list[bool]) -> str:
+    """A tabular to put in a table of one's own; past a page's length, a longtable.
+
+    One that would be wider than an article's text gets small type, and its columns of text wrap.
+    """
     long = len(rows) > _PAGE_ROWS
     environment = "longtable" if long else "tabular"
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    wide = sum(widths) + 3 * len(widths) > _LINE_CHARACTERS
+    shares = _shares(widths, rows, header, numeric) if wide else [None] * len(widths)
+    columns = "".join(
+        f"p{{{share:.3f}\\linewidth}}" if share else "r" if right else "l"
+        for share, right in zip(shares, numeric, strict=True)
+    )
+    starts = [
+        (r"\raggedleft " if right else r"\raggedright ") * bool(share)
+        for share, right in zip(shares, numeric, strict=True)
+    ]
+
+    def line(cells: list[str]) -> str:
+        # \raggedright takes over \\ in a cell.
+        ending = r" \tabularnewline" if starts[-1] else r" \\"
+        return " & ".join(start + escape(cell) for start, cell in zip(starts, cells, strict=True)) + ending
+
     lines = [
-        f"% {escape(title)}",
-        f"\\begin{{{environment}}}{{{''.join('r' if right else 'l' for right in numeric)}}}",
+        f"\\begin{{{environment}}}{{{columns}}}",
         r"\toprule",
-        _row(header),
+        line(header),
         r"\midrule\endhead" if long else r"\midrule",
-        *map(_row, rows),
+        *map(line, rows),
         r"\bottomrule",
         f"\\end{{{environment}}}",
     ]
-    return "\n".join(lines) + "\n"
+    if wide:
+        lines = [r"{\footnotesize\setlength{\tabcolsep}{3pt}%", *lines[:-1], lines[-1] + "}"]
+    comment = textwrap.wrap(escape(caption), 100, initial_indent="% ", subsequent_indent="% ")
+    return "\n".join([*comment, *lines]) + "\n"
 
 
-def _row(cells: Iterable[str]) -> str:
-    return " & ".join(map(escape, cells)) + r" \\"
+def _shares(
+    widths: list[int], rows: list[list[str]], header: list[str], numeric: list[bool]
+) -> list[float | None]:
+    """Each column's share of the line, or None if all fit as they are. The widest give way, text first."""
+    room = _SMALL_CHARACTERS - _GAP * len(widths)
+    if sum(widths) <= room:
+        return [None] * len(widths)
+    columns = list(zip(header, *rows, strict=True))
+    words = [max((len(word) for cell in column for word in cell.split()), default=1) for column in columns]
+    unbroken = [
+        max([word, *map(len, column[1:])]) if right else word
+        for word, column, right in zip(words, columns, numeric, strict=True)
+    ]
+    for least in (unbroken, words):
+        for most in range(max(widths), _NARROWEST, -1):
+            fitted = [max(min(width, most), floor) for width, floor in zip(widths, least, strict=True)]
+            if sum(fitted) <= room:
+                return [width / _SMALL_CHARACTERS for width in fitted]
+    return [width * room / sum(words) / _SMALL_CHARACTERS for width in words]

@@ -126,7 +126,7 @@ class Coefficient(Claim):
 
     def measure(self, results: StudyResults) -> Estimate:
         model = results.model(self.plan)
-        rows = model.fit.table[[key == term_key(self.term) for key in term_keys(model)]]
+        rows = model.coefficients[[key == term_key(self.term) for key in term_keys(model)]]
         return _only(rows[["estimate", "low", "high"]], "the model does not have this term")
 
 

@@ -4,6 +4,7 @@ from functools import partial
 
 import pandas as pd
 
+from heurlens.analysis.regression.wording import counted
 from heurlens.analysis.runs import Runs
 from heurlens.report.figures.estimates import modelled
 from heurlens.report.results import StudyResults
@@ -19,9 +20,9 @@ def methods(studio: Studio) -> list[Group]:
     results, given = studio.results, studio.results.provenance
     versions = ", ".join(f"{name} {version}" for name, version in given.versions.items())
     sentences = [
+        *given.sentences,
         *_exploration(results),
         *_confirmation(results),
-        *([f"A run's budget was {given.budget}."] if given.budget else []),
         f"All random numbers derive from the seed {given.seed}.",
         f"The software was {versions}.",
     ]
@@ -37,9 +38,7 @@ def failures(studio: Studio) -> Group:
         results.failures,
         sum(runs.dropped for runs in (results.explore, results.confirm) if runs),
     )
-    left_out = (
-        f"{_count(dropped, 'run')} had no finite {results.explore.response}, and no analysis uses such a run."
-    )
+    left_out = f"{counted(dropped, 'run')} had no finite {results.explore.response}; no analysis uses those."
     if failed.empty:
         return Group("", {}, [left_out if dropped else "No run failed."])
     kinds = failed.groupby(["split", "status"], as_index=False, sort=False).agg(
@@ -52,17 +51,13 @@ def failures(studio: Studio) -> Group:
         tabulate, "Failures", "By split and kind, with the first message.", kinds, list(shown.items())
     )
     return studio.group(
-        "", {"failures": table}, [f"{_count(len(failed), 'run')} failed. {left_out * bool(dropped)}"]
+        "", {"failures": table}, [f"{counted(len(failed), 'run')} failed. {left_out * bool(dropped)}"]
     )
 
 
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
-
-
 def _sample(runs: Runs) -> str:
-    instances = f" on {_count(runs.instance_count, 'instance')}" if runs.instance else ""
-    return _count(len(runs), "run") + instances
+    instances = f" on {counted(runs.instance_count, 'instance')}" if runs.instance else ""
+    return counted(len(runs), "run") + instances
 
 
 def _exploration(results: StudyResults) -> list[str]:

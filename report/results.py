@@ -29,7 +29,8 @@ class Provenance(NamedTuple):
     design: dict[str, str]
     """Each distribution, as text."""
     counts: dict[str, int]
-    budget: str = ""
+    sentences: tuple[str, ...] = ()
+    """What was run, on what, and for how long."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +50,9 @@ class StudyResults:
     notes: list[str] = field(default_factory=list)
     """What the reader must know first."""
     provenance: Provenance
+
+    cost: str = ""
+    """What the cost is, if the problem says."""
     picture: dict[str, Any] | None = None
     """A problem's picture of one solution, with its `instance` and `cost`."""
     changed: list[str] | None = None

@@ -1,7 +1,9 @@
 """A study's part of the report, fully drawn: plain data that the page and the files are made from."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 import pandas as pd
@@ -17,6 +19,13 @@ class Picture:
     pdf: bytes
     size: tuple[int, int]
     """In pixels."""
+
+    def _repr_html_(self) -> str:
+        image = f'<img src="data:image/png;base64,{b64encode(self.png).decode()}" width="400" alt="">'
+        return f"{image}<p><b>{escape(self.title)}.</b> {escape(self.reading)}</p>"
+
+    def __repr__(self) -> str:
+        return f"<figure: {self.title}>"
 
 
 @dataclass(frozen=True)

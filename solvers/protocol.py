@@ -86,3 +86,8 @@ class Solver:
     """A rough time for one iteration, used only to deal runs evenly to jobs."""
     compile: Callable[[], None] | None = None
     """Fills Numba's cache, so that jobs started together do not each compile."""
+
+    data_files: Callable[[], list[Path]] | None = None
+    """Further files that it may read or write. A run is stale once one that it left unchanged is edited."""
+    show_call: Callable[[Task, Run], str] | None = None
+    """A run as its user could repeat it by hand."""

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -16,7 +17,10 @@ def digest_files(paths: Iterable[Path]) -> str:
 
 def stat_files(paths: Iterable[Path]) -> list[tuple[str, int, int, int]]:
     """Quick, and different after any write to one of the files."""
-    stats = {str(file): file.stat() for file in _files(paths)}
+    stats = {}
+    for file in _files(paths):
+        with suppress(FileNotFoundError):  # a solver's scratch file may go at any moment
+            stats[str(file)] = file.stat()
     return [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats.items()]
 
 

@@ -1,5 +1,7 @@
 """The `heurlens` command."""
 
+from typing import Annotated
+
 import typer
 
 from heurlens.commands.analyse import analyse
@@ -17,10 +19,27 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(init)
-app.command()(check)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+for command in (check, run):  # these read their own arguments
+    app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(command)
 app.command()(analyse)
 app.command()(solve)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"heurlens {version('heurlens')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ import os
 import time
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -38,6 +38,9 @@ class Record(NamedTuple):
     time_limit: float | None
     message: str
 
+    inputs: Sequence[tuple[str, str]] = ()
+    """The name and digest of each data file that the run may have read."""
+
 
 def check_format(folder: Path) -> None:
     """Refuses a store from a newer release, before anything is written."""
@@ -60,7 +63,8 @@ class Shelf:
         self._records: dict[str, list[Record]] = {}
         for path in sorted(folder.glob("*.runs")):
             for entry in _intact_entries(path):
-                self._records.setdefault(json.dumps(entry["run"]), []).append(Record(**entry["record"]))
+                record = Record(**entry["record"], inputs=entry.get("inputs", ()))
+                self._records.setdefault(json.dumps(entry["run"]), []).append(record)
 
     def find(self, run: Run, task_seed: int) -> list[Record]:
         return self._records.get(json.dumps(_key(run, task_seed)), [])
@@ -71,7 +75,10 @@ class Shelf:
             name = f"{time.time_ns()}-{uuid.uuid4().hex[:12]}.runs"  # sorted, the earliest answer wins
             self._file = self._files.enter_context((self._folder / name).open("xb"))
         key = _key(run, task_seed)
-        line = json.dumps({"run": key, "record": record._asdict()}, separators=(",", ":")).encode()
+        fields = record._asdict()
+        inputs = fields.pop("inputs")
+        entry = {"run": key, "record": fields} | ({"inputs": inputs} if inputs else {})
+        line = json.dumps(entry, separators=(",", ":")).encode()
         self._file.write(b"%08x %s\n" % (zlib.crc32(line), line))
         self._file.flush()
         if time.monotonic() - self._synced > _SYNC_SECONDS:

@@ -11,6 +11,9 @@ from heurlens.analysis.mixed.fit import LEVEL, Fit
 
 # Thousands of runs make any trifle significant, so a check fails only on what is also large.
 _SPREAD_RATIO = 1.25
+
+_GROSS_RATIO = 2.0
+"""Fails even where a few wild runs leave the test no power."""
 _SKEW = 1.0
 _EXCESS_KURTOSIS = 2.0
 _VIF = 10.0
@@ -83,9 +86,16 @@ def _spread(residuals: pd.DataFrame) -> Verdict:
     seen = (
         f"The residuals spread {ratio:.2f} times as widely in the top third of fitted values as in the bottom"
     )
-    if p < 1 - LEVEL and not 1 / _SPREAD_RATIO < ratio < _SPREAD_RATIO:
-        return Verdict(f"{seen}: rely on the jackknife errors, or transform the response.", False, ratio, p)
-    return Verdict(f"{seen}: no clear sign of noise unequal enough to matter.", True, ratio, p)
+    limit = _SPREAD_RATIO if p < 1 - LEVEL else _GROSS_RATIO
+    if not 1 / limit < ratio < limit:
+        return Verdict(
+            f"{seen}: the report's intervals allow for that. In coefficients.csv, use se_jackknife.",
+            False,
+            ratio,
+            p,
+        )
+    small = 1 / _SPREAD_RATIO < ratio < _SPREAD_RATIO
+    return Verdict(f"{seen}: {'too little to matter' if small else 'this may be chance'}.", True, ratio, p)
 
 
 def _shape(residuals: pd.DataFrame) -> Verdict:
@@ -127,7 +137,7 @@ def _components(fit: Fit) -> Verdict:
         return Verdict("No coefficient varies between instances: this is a least-squares fit.")
     between = np.square(fit.data.Z @ fit.random_root).sum(axis=1).mean()
     share = float(between / (between + fit.sigma**2))
-    seen = f"Of the variance that the fixed terms leave, {share:.2%} lies between instances."
+    seen = f"Of the variance that the fixed terms leave, {share:.1%} lies between instances."
     if fit.satterthwaite.rank < len(fit.random_root):
         seen += " The covariance is singular: that is usual, but its correlations mean little."
     return Verdict(seen, True, share)

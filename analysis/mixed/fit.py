@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.arrays import Floats, Ints, Mask
 from heurlens.analysis.mixed.satterthwaite import Satterthwaite
 
 LEVEL = 0.95
@@ -28,6 +28,12 @@ class Data:
 
     def rows_by_instance(self) -> list[Ints]:
         return np.split(np.argsort(self.groups, kind="stable"), np.cumsum(np.bincount(self.groups))[:-1])
+
+    @cached_property
+    def constant_on_instances(self) -> Mask:
+        """For each column of X."""
+        first = np.unique(self.groups, return_index=True)[1]
+        return np.asarray((self.X[first][self.groups] == self.X).all(axis=0))
 
 
 def intercept_column(matrix: Floats) -> int | None:
@@ -83,10 +89,8 @@ class Fit:
     @cached_property
     def jackknife_df(self) -> int:
         """Instances minus the terms that are constant on each; `residual_df` with one instance."""
-        X, groups = self.data.X, self.data.groups
-        first = np.unique(groups, return_index=True)[1]
-        constant = int((X[first][groups] == X).all(axis=0).sum())
-        return self.residual_df if len(first) == 1 else max(len(first) - max(constant, 1), 1)
+        instances, constant = len(self.data.group_names), int(self.data.constant_on_instances.sum())
+        return self.residual_df if instances == 1 else max(instances - max(constant, 1), 1)
 
     def contrast_df(self, contrasts: ArrayLike) -> Floats:
         """Satterthwaite's degrees of freedom for each row of a (k, p) matrix."""

@@ -10,7 +10,7 @@ import pandas as pd
 from heurlens.analysis.regression.contrasts import Intervals
 from heurlens.analysis.regression.regions import Region, within
 from heurlens.analysis.regression.scale import Scale
-from heurlens.analysis.regression.wording import escaped, figures, listed, spelt
+from heurlens.analysis.regression.wording import counted, escaped, figures, listed, number, spelt
 from heurlens.design.values import Setting, spell
 
 _GAINS = [f"{kind}_gain{end}" for kind in ("predicted", "observed") for end in ("", "_low", "_high")]
@@ -26,6 +26,8 @@ class Gain:
     predicted: Intervals | None
     observed: Intervals | None = None
     instances: int = 0
+    failed: int = 0
+    """Further fresh instances, on which the advised setting gave no result."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Recommendation:
     instances: int
     setting: Setting
     rivals: list[Setting]
-    """Those that cannot be told from it, best first."""
+    """Those that cannot be told from it, or differ negligibly; best first."""
     gains: list[Gain]
 
 
@@ -61,6 +63,7 @@ class Advice:
         """Adds the gains in real runs: a row a run, with `instance`, the features, `setting` and `cost`."""
         if not self.recommendations:
             return self
+        costs = costs.assign(cost=costs["cost"].fillna(np.inf))  # NaN is then a run that was not made
         table = costs.pivot_table(values="cost", index="instance", columns="setting", dropna=False)
         table = table.reindex(columns=range(len(self.settings)))
         features = costs.drop_duplicates("instance").set_index("instance").loc[table.index]
@@ -76,7 +79,9 @@ class Advice:
         pair = table[[self.settings.index(one.setting), self.settings.index(gain.baseline)]].to_numpy(
             dtype=float
         )
-        pair = pair[within(one.region, features) & np.isfinite(pair).all(axis=1)]
+        pair = pair[within(one.region, features)]
+        gain = replace(gain, failed=int(np.isinf(pair[:, 0]).sum()))
+        pair = pair[np.isfinite(pair).all(axis=1)]
         if not len(pair) or (self.scale.log and pair.min() <= 0):
             return gain
         differences = np.log(pair[:, 0] / pair[:, 1]) if self.scale.log else pair[:, 0] - pair[:, 1]
@@ -114,13 +119,17 @@ class Advice:
 
     def _paragraph(self, one: Recommendation) -> str:
         where = f"For {one.label}" if one.region else "Over the sampled instances"
-        parts = [f"{where}, the advised setting is {spelt(one.setting, self.varied)}."]
+        parts = [f"{where}, the advised setting{self.scale.aim} is {spelt(one.setting, self.varied)}."]
         parts += [self._ties(one), *(self._compared(one, gain) for gain in one.gains)]
+        if failed := max((gain.failed for gain in one.gains), default=0):
+            parts.append(f"It gave no result on {counted(failed, 'other instance')}.")
         return " ".join(filter(None, parts))
 
     def _ties(self, one: Recommendation) -> str:
         if not one.rivals:
-            return f"It is clearly better than any other choice of {listed(self.contested)} compared."
+            return (
+                f"The model puts it clearly ahead of every other choice of {listed(self.contested)} compared."
+            )
         swaps: dict[str, list[str]] = {}
         for rival in one.rivals:
             changes = [(name, v) for name, v in rival.items() if v is not None and v != one.setting[name]]
@@ -129,23 +138,28 @@ class Advice:
         told = [f"with {name} = {listed(values, _RIVALS_NAMED, 'or')}" for name, values in swaps.items()]
         parts = [f"the same {', or '.join(told)}"] * bool(told)
         if rest := len(one.rivals) - sum(map(len, swaps.values())):
-            parts.append(f"{rest} setting{'s' * (rest > 1)} with several changes")
-        return f"The runs cannot tell it from {'; nor from '.join(parts)}."
+            parts.append(f"{counted(rest, 'setting')} with several changes")
+        return f"It has no clear lead over {'; nor over '.join(parts)}."
 
     def _compared(self, one: Recommendation, gain: Gain) -> str:
         if one.setting == gain.baseline:
             return f"That is {gain.against}."
         found = [f"predicted at {self._told(gain.predicted)}"] if gain.predicted else []
         if gain.observed:
-            fresh = f"{gain.instances} fresh instance{'s' * (gain.instances > 1)}"
+            fresh = "each of " * bool(gain.observed.half == 0) + counted(gain.instances, "other instance")
             found.append(f"measured at {self._told(gain.observed)} on {fresh}")
-        return f"Its gain over {gain.against} is {' and '.join(found)}." if found else ""
+        predicted, observed = gain.predicted, gain.observed
+        apart = (
+            predicted and observed and abs(predicted.value - observed.value) > predicted.half + observed.half
+        )
+        verdict = " The two disagree, so the model is off here: trust the measurement." * bool(apart)
+        return f"Its gain over {gain.against} is {' and '.join(found)}.{verdict}" if found else ""
 
     def _told(self, found: Intervals) -> str:
         gain, low, high = self._gain(found)
         sign = "%" * self.scale.log
-        if math.isnan(low):
-            return f"{figures([gain, gain])[0]}{sign}"
+        if not low < high:  # one instance, or the same gain on all, gives no interval
+            return f"{number(gain, 2)}{sign}"
         return "{}{sign} ({} to {})".format(*figures([gain, low, high]), sign=sign)
 
     def markdown(self) -> str:

@@ -1,13 +1,14 @@
 """Works out the advice from a model of all the parameters."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from heurlens.analysis.arrays import Floats, Mask
+from heurlens.analysis.hazards import Hazard
 from heurlens.analysis.regression.advice import Advice, Gain, Recommendation
 from heurlens.analysis.regression.candidates import (
     candidates,
@@ -31,11 +32,15 @@ def advise(
     model: Model,
     comparisons: list[Comparison],
     confirmed: list[Effect],
+    hazards: tuple[Hazard, ...],
     scale: Scale,
     confidence: float,
     seed: int,
 ) -> Advice:
     """Only parameters with a confirmed effect are varied, and only features with one set the regions."""
+    forbidden = (*model.space.forbidden, *(hazard.rule for hazard in hazards))
+    model = replace(model, space=replace(model.space, forbidden=forbidden))
+    avoided = [f"The advice avoids {hazard.rule.text}, where runs fail." for hazard in hazards]
     names = {name for effect in confirmed for name in effect}
     worthwhile = [
         name for name in model.plan.parameters if name in names and _worth_moving(name, model, scale)
@@ -54,13 +59,21 @@ def advise(
     def recommend(regions: list[Region]) -> list[Recommendation]:
         contests = [choice.contest(region, set(varied) - set(contested)) for region in regions]
         family = np.vstack([contest.excess.known for contest in contests]) @ model.surface.root
-        tail = simultaneous_tail([family], confidence, seed)
+        # Never narrower than the findings', or the advice would tell apart what they cannot.
+        tail = min(simultaneous_tail([family], confidence, seed), comparisons[0].tail)
         return [choice.recommendation(contest, varied, tail) for contest in contests]
 
     first, *others = found = recommend(regions)
     if others and all(one.setting == first.setting and _same(one.rivals, first.rivals) for one in others):
         found = recommend([()])
-    return Advice(found, varied, contested, remarks(model, varied), scale, confidence)
+    return Advice(
+        found,
+        varied,
+        contested,
+        [*remarks(model, varied), *avoided, *filter(None, [model.scope])],
+        scale,
+        confidence,
+    )
 
 
 def _worth_moving(name: str, model: Model, scale: Scale) -> bool:
@@ -133,9 +146,8 @@ class _Choice:
         model, (region, best, others, excess) = self.model, contest
         mask, behind = within(region, model.instances), model.surface.intervals(excess, tail)
         order = np.argsort(self.scale.sign * behind.value, kind="stable")
-        close = [
-            others[index] for index in order if not self.scale.sign * behind.value[index] > behind.half[index]
-        ]
+        worse = self.scale.stated(behind) & (self.scale.sign * behind.value > 0)
+        close = [others[index] for index in order if not worse[index]]
         setting, *rivals = (with_defaults(self.settings[i], varied, model.space) for i in (best, *close))
         gains = list(self._gains(best, mask, varied, tail))
         return Recommendation(region, _label(region, model), int(mask.sum()), setting, rivals, gains)

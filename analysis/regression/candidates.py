@@ -8,6 +8,7 @@ import numpy as np
 from heurlens.analysis.regression.comparisons import Comparison
 from heurlens.analysis.regression.model import Model
 from heurlens.analysis.regression.scale import Scale
+from heurlens.analysis.regression.support import FEW_VALUES
 from heurlens.analysis.regression.wording import listed, spelt
 from heurlens.design.domains import Levels, Range
 from heurlens.design.space import Factor, Space
@@ -27,6 +28,8 @@ def _usual(factor: Factor, model: Model) -> Value:
     if isinstance(domain, Range):
         middle = domain.draw(0.5) if reference is None else reference
         wanted = float(middle if default is None or isinstance(default, str) else default)
+        if factor.as_observed and 0 < seen.nunique() <= FEW_VALUES:  # 5, 10 and 20 were run, and 12 was not
+            return domain.typed(min(sorted(seen.unique()), key=lambda value: abs(value - wanted)))
         low, high = (
             (seen.min(), seen.max()) if factor.as_observed and len(seen) else (domain.low, domain.high)
         )
@@ -120,8 +123,8 @@ def remarks(model: Model, varied: list[str]) -> list[str]:
     found = [f"The advice keeps {', and '.join(parts)}."] if parts else []
     if outside := spelt(baseline, [name for name in own if kept[name] != baseline[name]]):
         found.append(
-            f"The predictions are for {outside}, as the default is no sampled value; "
-            "only real runs show whether the gain carries over."
+            f"The model knows only sampled values, so it predicts with {outside} in place of the defaults; "
+            "a measured gain uses the defaults themselves."
         )
     if moved := spelt(baseline, [name for name in varied if usual[name] != space[name].default]):
         found.append(f"For want of a sampled default, the reference setting has {moved}.")

@@ -44,6 +44,9 @@ def completed(name: str, given: Coding, runs: Runs) -> tuple[Coding, str]:
     logs = form == "log" and bool(seen.min() > 0)
     mean = np.exp(np.log(seen).mean()) if logs else seen.mean()
     centre = float(rounded(np.array([mean]), np.ptp(seen))[0])
+    factor = runs.space[name]
+    if factor.role == "parameter" and isinstance(factor.domain, Range) and factor.domain.integer:
+        centre = float(round(centre))  # a value that the solver could take
     return Coding(form=form, centre=centre, knots=given.knots), f"centred on its {'geometric ' * logs}mean"
 
 

@@ -10,11 +10,11 @@ import pandas as pd
 from heurlens.analysis.mixed.export import model_table, r_script
 from heurlens.analysis.regression.advice import Advice
 from heurlens.analysis.regression.advising import advise
-from heurlens.analysis.regression.comparisons import compare_all
+from heurlens.analysis.regression.comparisons import Comparison, compare_all
 from heurlens.analysis.regression.findings import Findings, summarise
 from heurlens.analysis.regression.model import Model
 from heurlens.analysis.regression.plan import Effect, Plan, Plans
-from heurlens.analysis.regression.scale import Scale
+from heurlens.analysis.regression.scale import Scale, is_relative
 from heurlens.analysis.regression.verdicts import CONFIRMED, SLIGHT
 from heurlens.analysis.regression.wording import escaped
 from heurlens.analysis.runs import Runs
@@ -33,6 +33,9 @@ _SMALL_EFFECT = 0.2  # Cohen's, in standard deviations
 class Confirmation:
     model: Model
     named: dict[str, Model]
+    comparisons: list[Comparison]
+    """What the findings were read from."""
+    scale: Scale
     findings: Findings
     advice: Advice
     posterior: "Posterior | None"
@@ -95,10 +98,11 @@ def confirm(plans: Plans, runs: Runs, options: RegressionOptions, seed: int) -> 
     wide = fit_plan(_widened(model.plan), runs, options.confidence) if model.plan.screened else model
     scale = _scale(model, runs, options)
     comparisons = compare_all(model, wide, scale.log, options.confidence, seed)
-    findings = summarise(plans.main, comparisons, runs, scale, options.confidence)
-    advice = advise(wide, comparisons, _confirmed(findings), scale, options.confidence, seed)
-    # The model's own bands are then as wide as the findings', so that a figure and a sentence agree.
-    widths = [-float(stdtrit(model.fit.jackknife_df, comparison.tail)) for comparison in comparisons[:1]]
+    findings = summarise(plans.main, comparisons, runs, scale, options.confidence, model.scope)
+    hazards = tuple(hazard for hazard in runs.hazards if hazard.serious)
+    advice = advise(wide, comparisons, _confirmed(findings), hazards, scale, options.confidence, seed)
+    # The model's own bands are then as wide as the findings', so that the explorer claims no more.
+    widths = [-float(stdtrit(model.surface.usual_df, comparison.tail)) for comparison in comparisons[:1]]
     wider = replace(wide, simultaneous=max([wide.simultaneous, *widths])) if wide is not model else None
     model = replace(model, simultaneous=max([model.simultaneous, *widths]), wider=wider)
 
@@ -116,7 +120,7 @@ def confirm(plans: Plans, runs: Runs, options: RegressionOptions, seed: int) -> 
         from heurlens.analysis.mixed.bayes import sample_posterior
 
         posterior = sample_posterior(model.fit, seed)
-    return Confirmation(model, named, findings, advice, posterior, notes)
+    return Confirmation(model, named, comparisons, scale, findings, advice, posterior, notes)
 
 
 def _confirmed(findings: Findings) -> list[Effect]:
@@ -131,12 +135,12 @@ def _widened(plan: Plan) -> Plan:
 
 
 def _scale(model: Model, runs: Runs, options: RegressionOptions) -> Scale:
-    """Per cent, unless the user wants units or the costs come too near zero for it."""
+    """Per cent, unless the user wants units, the costs come too near zero, or they are relative already."""
     usual = model.predict({}, model.instances)
     error = (usual["cost_high"] - usual["cost"]) / model.pointwise
     # With no power but 1 can a prediction be zero or less.
     clear = model.plan.response.power != 1 or not (usual["cost"] < _SURELY_POSITIVE * error).any()
-    if options.absolute_margin is None and model.positive and clear:
+    if options.absolute_margin is None and model.positive and clear and not is_relative(runs.response):
         return Scale(True, float(np.log1p(options.margin / 100)), runs.response, runs.maximise)
     # Such costs may have an arbitrary zero, so their spread limits the margin too.
     costs = pd.Series(runs.cost)

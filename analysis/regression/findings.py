@@ -12,11 +12,11 @@ from heurlens.analysis.regression.averages import on_average
 from heurlens.analysis.regression.comparisons import Comparison
 from heurlens.analysis.regression.dependences import in_context
 from heurlens.analysis.regression.finding import EFFECT_KINDS, Finding
-from heurlens.analysis.regression.plan import Effect, Plan
+from heurlens.analysis.regression.plan import Effect, Plan, times
 from heurlens.analysis.regression.scale import Scale
 from heurlens.analysis.regression.support import units
 from heurlens.analysis.regression.verdicts import judge, summary
-from heurlens.analysis.regression.wording import escaped
+from heurlens.analysis.regression.wording import counted, escaped, listed
 from heurlens.analysis.runs import Runs
 
 MOST_FINDINGS = 12
@@ -49,14 +49,17 @@ class Findings:
 
 
 def summarise(
-    plan: Plan, comparisons: list[Comparison], runs: Runs, scale: Scale, confidence: float
+    plan: Plan, comparisons: list[Comparison], runs: Runs, scale: Scale, confidence: float, scope: str
 ) -> Findings:
     found = list(_all_findings(comparisons, scale))
     effects = [finding for finding in found if finding.kind in EFFECT_KINDS]
     count = int(units(runs).max()) + 1
     verdicts = list(judge(plan, comparisons, effects, scale, count))
-    closing = list(summary(verdicts, effects, scale, "instances" if runs.instance_codes.any() else "runs"))
-    chosen = _chosen(found, MOST_FINDINGS - len(closing))
+    closing = list(
+        summary(verdicts, effects, scale, count, "instances" if runs.instance_codes.any() else "runs")
+    )
+    opening = [Finding("summary", (), scope)] * bool(scope)
+    chosen = opening + _fitted(found, MOST_FINDINGS - len(opening + closing))
     rows = [_row(rank, finding, scale) for rank, finding in enumerate(chosen + closing, 1)]
     judged = pd.DataFrame(
         [
@@ -80,6 +83,23 @@ def _all_findings(comparisons: list[Comparison], scale: Scale) -> Iterator[Findi
         yield from on_average(overall, path, scale)
         for comparison in contexts:
             yield from in_context(comparison, overall, scale)
+
+
+def _fitted(findings: list[Finding], room: int) -> list[Finding]:
+    """Where an effect would go unmentioned, the last sentence names all such."""
+
+    def unmentioned(chosen: list[Finding]) -> list[str]:
+        told = {finding.effect for finding in chosen if finding.kind in EFFECT_KINDS}
+        ranked = sorted(findings, key=lambda finding: -finding.size)
+        return list(
+            dict.fromkeys(times(f.effect) for f in ranked if f.kind in EFFECT_KINDS and f.effect not in told)
+        )
+
+    if not unmentioned(chosen := _chosen(findings, room)):
+        return chosen
+    chosen = _chosen(findings, room - 1)
+    sentence = f"Smaller effects are confirmed for {listed(unmentioned(chosen))}; verdicts.csv bounds them."
+    return [*chosen, Finding("summary", (), sentence)]
 
 
 def _chosen(findings: list[Finding], room: int) -> list[Finding]:
@@ -124,7 +144,7 @@ def _preamble(runs: Runs, scale: Scale, confidence: float) -> str:
         if count > 1
         else " on one instance, and speak of it alone" * bool(runs.instance)
     )
-    failed = f" They leave out {runs.dropped:,} runs that gave no result." if runs.dropped else ""
+    failed = f" They leave out {counted(runs.dropped, 'run')} that gave no result." if runs.dropped else ""
     measure = "per cent of the second value named" if scale.log else f"the units of {runs.response}"
     return (
         f"These findings rest on {len(runs):,} runs{on}. "

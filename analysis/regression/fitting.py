@@ -6,19 +6,24 @@ from scipy.special import fdtri, stdtrit
 
 from heurlens.analysis.arrays import Floats, Mask
 from heurlens.analysis.mixed.checks import check_fit
+from heurlens.analysis.mixed.fit import Fit
 from heurlens.analysis.mixed.reduction import aliased_columns
 from heurlens.analysis.mixed.reml import fit_reml
 from heurlens.analysis.regression.capacity import BARE, carried
+from heurlens.analysis.regression.coverage import comparable_instances
+from heurlens.analysis.regression.misfit import Misfit, independent_settings, misfit_of, shares_a_sample
 from heurlens.analysis.regression.model import Model
 from heurlens.analysis.regression.plan import Plan
 from heurlens.analysis.regression.response import transform
-from heurlens.analysis.regression.support import instances_of
-from heurlens.analysis.regression.surface import Surface
+from heurlens.analysis.regression.surface import Surface, least_squares_weights
 from heurlens.analysis.regression.terms import Terms
 from heurlens.analysis.regression.wording import listed
 from heurlens.analysis.runs import Runs
+from heurlens.design.errors import InputError
 
 _SETTINGS_KEPT = 1000
+
+_SPARE_SETTINGS = 3
 
 
 def fit_plan(frozen: Plan, runs: Runs, confidence: float) -> Model:
@@ -31,25 +36,41 @@ def fit_plan(frozen: Plan, runs: Runs, confidence: float) -> Model:
     fit = fit_reml(y, x[:, kept], x[:, random], groups, list(names[kept]), list(names[random]))
 
     notes = [f"{topic}: {change}." for topic, change in changes.items()]
-    if lost := list(names[~kept & ~terms.marks_gap]):
-        cause = "as a cell is empty or terms coincide; no statement needs that"
-        notes.append(f"The runs cannot estimate {listed(lost, 4)}, {cause}.")
+    if lost := list(names[~kept & ~terms.marks_gap & ~terms.conditioned]):
+        cause = "a combination has no run, or terms coincide. No finding rests on that"
+        notes.append(f"The runs cannot estimate {listed(lost, 4)}: {cause}.")
     if not fit.converged:
         notes.append("The fit did not converge; give a plan with fewer random effects.")
+    surface = Surface(terms, plan.response, fit, kept, aliases, _misfit(terms, kept, fit, runs))
+    instances, scope = comparable_instances(runs)
     # Working and Hotelling's band: a difference is a sum over this many functions of the features.
     dimensions = 1 + sum(len(terms[name].labels) for name in plan.moderators)
     return Model(
         plan.with_formula(runs),
         runs.space,
-        Surface(terms, plan.response, fit, kept, aliases),
-        instances_of(runs),
+        surface,
+        instances,
+        scope,
         _some_settings(runs),
         positive=bool(cost.min() > 0),
-        pointwise=float(stdtrit(fit.jackknife_df, (1 + confidence) / 2)),
-        simultaneous=float(np.sqrt(dimensions * fdtri(dimensions, fit.jackknife_df, confidence))),
+        pointwise=float(stdtrit(surface.usual_df, (1 + confidence) / 2)),
+        simultaneous=float(np.sqrt(dimensions * fdtri(dimensions, surface.usual_df, confidence))),
         notes=tuple(notes),
         checks=check_fit(fit),
     )
+
+
+def _misfit(terms: Terms, kept: Mask, fit: Fit, runs: Runs) -> Misfit | None:
+    if not shares_a_sample(runs):
+        return None
+    (rows, columns), count = terms.positions, independent_settings(runs)
+    df = count - len(np.unique(rows[kept]))
+    if df < _SPARE_SETTINGS and any(b.numeric and b.factor.role == "parameter" for b in terms.bases):
+        raise InputError(f"{count} settings are too few to tell the parameters apart; run more settings")
+    moderating = np.union1d([0], columns[kept & (rows > 0)])
+    features = terms.feature_rows(runs.table)[:, moderating]
+    weights = least_squares_weights(fit.data.X)
+    return misfit_of(fit.residuals, weights, features, runs.setting_codes, df) if df > 0 else None
 
 
 def _random_columns(terms: Terms, x: Floats, kept: Mask, runs: Runs) -> list[int]:

@@ -10,6 +10,7 @@ from heurlens.analysis.arrays import Floats
 from heurlens.analysis.regression.basis import Basis
 from heurlens.analysis.regression.capacity import AMPLE, carried
 from heurlens.analysis.regression.codings import completed, powers, spline
+from heurlens.analysis.regression.misfit import independent_settings
 from heurlens.analysis.regression.plan import Plan
 from heurlens.analysis.regression.response import transform
 from heurlens.analysis.regression.support import units
@@ -197,7 +198,7 @@ def _best_form(
     if plain.form in ("levels", "members"):
         return plain, origin
     # A feature's shape rests on the instances. With few, a free choice would follow their noise.
-    count = len(runs) if runs.space[name].role == "parameter" else units(runs).max() + 1
+    count = independent_settings(runs) if runs.space[name].role == "parameter" else units(runs).max() + 1
     lines = [line for line in powers(name, runs) if line.form in _MILD or count >= 4 * _FOR_A_COLUMN]
     errors = {line: errors_of(recoded(line)) for line in dict.fromkeys([plain, *lines])}
     best = min(errors, key=lambda line: errors[line].sum())

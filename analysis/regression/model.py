@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.mixed.fit import Fit
+from heurlens.analysis.mixed.fit import LEVEL, Fit
 from heurlens.analysis.regression.basis import Basis, numbers
 from heurlens.analysis.regression.contrasts import Estimates
 from heurlens.analysis.regression.plan import Plan
@@ -47,7 +48,9 @@ class Model:
     space: Space
     surface: Surface
     instances: pd.DataFrame
-    """The features of the instances that were fitted."""
+    """The features of the fitted instances that statements are about."""
+    scope: str
+    """A sentence, if those are not all."""
     settings: pd.DataFrame
     """Some of the runs' factors, among them each parameter's extremes and all its levels."""
     positive: bool
@@ -64,6 +67,13 @@ class Model:
     @property
     def fit(self) -> Fit:
         return self.surface.fit
+
+    @cached_property
+    def coefficients(self) -> pd.DataFrame:
+        """As `fit.table`, but with the findings' jackknife errors, which hold where noise is unequal."""
+        estimates = Estimates(self.fit.estimates, np.eye(len(self.fit.estimates)))
+        found, errors = self.surface.intervals(estimates, (1 - LEVEL) / 2), self.surface.errors(estimates)
+        return self.fit.table[["term", "estimate"]].assign(se=errors, low=found.low, high=found.high)
 
     @property
     def terms(self) -> list[tuple[tuple[str, str | None], ...]]:

@@ -6,6 +6,7 @@ from heurlens.analysis.regression import forms
 from heurlens.analysis.regression.basis import Basis
 from heurlens.analysis.regression.capacity import AMPLE, BARE, carried
 from heurlens.analysis.regression.codings import completed, spline
+from heurlens.analysis.regression.misfit import independent_settings
 from heurlens.analysis.regression.plan import Effect, Plan, Plans, times, with_implied
 from heurlens.analysis.runs import Runs
 from heurlens.design.errors import InputError
@@ -33,6 +34,7 @@ def make_plans(explore: Runs, importance: "Importance", options: RegressionOptio
         if clear
     }
     found = _found(shares, explore.space, options.threshold) | _overlooked(importance, explore, options)
+    found = _without_vacuous(found, explore)
     explored = tuple(effect for effect in found if _split(effect, explore.space)[0])
     if options.plan:
         main = _given(options.plan, explore)
@@ -87,6 +89,22 @@ def _overlooked(importance: "Importance", runs: Runs, options: RegressionOptions
         if forms.moderates(_outlined(outline, runs, AMPLE), runs):
             found[effect] = f"{share:.1%} of the variance; under the noise floor, but plain in a regression"
     return found
+
+
+def _without_vacuous(found: dict[Effect, str], runs: Runs) -> dict[Effect, str]:
+    """A forest sees a conditional parameter as interacting with the level that switches it on.
+
+    Where it is active that parent never varies, so to a regression this is the parameter's own effect.
+    """
+    kept: dict[Effect, str] = {}
+    for effect, reason in found.items():
+        active = runs.table[list(effect)].dropna()
+        varying = tuple(name for name in effect if active[name].nunique() > 1)
+        if varying == effect or not any(runs.space[name].when for name in effect):
+            kept[effect] = reason
+        elif varying:
+            kept.setdefault(varying, f"as {times(effect)}, {reason}")
+    return kept
 
 
 def _automatic(found: dict[Effect, str], runs: Runs) -> Plan:
@@ -183,12 +201,13 @@ def _with_screening(plan: Plan, wanted: tuple[str, ...] | None, runs: Runs) -> P
     screened = tuple(
         name for name in varying if name not in plan.parameters and (wanted is None or name in wanted)
     )
+    settings = independent_settings(runs)
     for name in screened:
         if name not in plan.codings:
             coding = completed(name, Coding(), runs)[0]
             if Basis(runs.space[name], coding).numeric:
                 bent = spline(name, coding, 3, runs)
-                coding = spline(name, bent, 4, runs) if len(runs) >= _RUNS_FOR_TWO_BENDS else bent
+                coding = spline(name, bent, 4, runs) if settings >= _RUNS_FOR_TWO_BENDS else bent
             plan = plan.but(codings=plan.codings | {name: coding})
     if screened:
         reason = "outside the model, but tested; a number gets a spline, in case it is best mid-range"

@@ -6,7 +6,7 @@ So where a difference changes sign, each side must show in its own instances, wi
 
 import numpy as np
 
-from heurlens.analysis.arrays import Floats, Mask
+from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.regression.basis import numbers
 from heurlens.analysis.regression.contrasts import Intervals
 from heurlens.analysis.regression.model import Model
@@ -21,28 +21,28 @@ def corroborated(model: Model, feature: str, x: Floats, contrasts: Floats, band:
 
     `contrasts` has, for each pair, the difference in the setting's columns.
     """
-    half, places = band.half.copy(), numbers(model.instances[feature])
+    half, places = band.half.copy(), numbers(model.instances[feature]).clip(x[0], x[-1])
     for pair in np.flatnonzero((band.value > 0).any(axis=1) & (band.value < 0).any(axis=1)):
         for side in (1, -1):
             for start, end in stretches(x, side * band.value[pair]):
                 clear = (start <= x) & (x <= end) & (band.least[pair] > 0)
-                inside = (start <= places.clip(x[0], x[-1])) & (places.clip(x[0], x[-1]) <= end)
+                inside = model.instances.index[(start <= places) & (places <= end)].to_numpy()
                 if clear.any() and not _shows(model, side * contrasts[pair], inside):
                     half[pair, clear] = np.abs(band.value[pair, clear])
     return Intervals(band.value, half)
 
 
-def _shows(model: Model, contrast: Floats, inside: Mask) -> bool:
+def _shows(model: Model, contrast: Floats, inside: Ints) -> bool:
     """Whether it is above zero by least squares on these instances alone, with clustered errors."""
     from scipy.special import stdtrit
 
     surface, data = model.surface, model.fit.data
-    count = int(inside.sum())
+    count = len(inside)
     if count < _FEWEST_INSTANCES:
         return False
     rows, columns = (position[surface.kept] for position in surface.terms.positions)
     unit = data.groups if data.groups.any() else np.arange(len(data.y))
-    runs, plain = inside[unit], (rows > 0) & (columns == 0)
+    runs, plain = np.isin(unit, inside), (rows > 0) & (columns == 0)
     y = data.y - data.X[:, rows == 0] @ model.fit.estimates[rows == 0]
     both = np.column_stack([y, data.X[:, plain]])[runs]
     groups = unit[runs] if len(both) >= 2 * count else np.zeros(len(both), dtype=int)

@@ -1,13 +1,17 @@
 """How differences are measured and told: in per cent, or in the response's units."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from heurlens.analysis.arrays import Floats, Mask
+from heurlens.analysis.labels import words
 from heurlens.analysis.regression.contrasts import Intervals
 from heurlens.analysis.regression.response import percent
 from heurlens.analysis.regression.wording import figures, number, rounded_up
+
+_RELATIVE = re.compile(r"\b(gap|a?rpd|rdi|dev|deviation|percent|percentage|pct)\b")
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,15 @@ class Scale:
     def sign(self) -> int:
         """Times this, lower is better."""
         return -1 if self.maximise else 1
+
+    @property
+    def _is_cost(self) -> bool:
+        return self.response.lower() == "cost" and not self.maximise
+
+    @property
+    def aim(self) -> str:
+        """What advice is for, where the name does not say which way is better."""
+        return "" if self._is_cost else f" for the {'highest' if self.maximise else 'lowest'} {self.response}"
 
     def stated(self, intervals: Intervals) -> Mask:
         """Which are surely not zero, and not surely negligible."""
@@ -46,7 +59,7 @@ class Scale:
         size = "%" * self.log
         size = f"{first}{size}" if first == last else f"{first}{size} to {last}{size}"
         size = size if bounds[0] > 0 else f"an estimated {size}"
-        if self.response.lower() == "cost" and not self.maximise:
+        if self._is_cost:
             action, words = "cost", f"{size} {'more' if side > 0 else 'less'}"
         else:
             action, words = "give", f"{size} {'higher' if side > 0 else 'lower'}" + f" {self.response}" * verb
@@ -56,3 +69,8 @@ class Scale:
         bounds = self.shown(np.array([np.min(intervals.low), np.max(intervals.high)]))
         low, high = (f"{text}{'%' * self.log}" for text in figures(bounds.tolist()))
         return f"({low} to {'+' * (not high.startswith('−'))}{high})"
+
+
+def is_relative(response: str) -> bool:
+    """A gap that goes from 1% to 3% has risen by two points; nobody would say by 200%."""
+    return "%" in response or bool(_RELATIVE.search(words(response)))

@@ -8,6 +8,7 @@ import numpy as np
 from heurlens.analysis.arrays import Floats, Ints, Mask
 from heurlens.analysis.mixed.fit import Fit
 from heurlens.analysis.regression.contrasts import Estimates, Intervals
+from heurlens.analysis.regression.misfit import Misfit
 from heurlens.analysis.regression.response import restore
 from heurlens.analysis.regression.terms import Terms
 from heurlens.design.regression_options import Response
@@ -26,6 +27,8 @@ class Surface:
     aliases: Floats
     """(all coefficients, those not kept): a design row can be estimated if its product with this is zero."""
 
+    misfit: Misfit | None = None
+
     @cached_property
     def coefficients(self) -> Floats:
         """(setting columns, feature columns)"""
@@ -40,7 +43,9 @@ class Surface:
         """
         data = self.fit.data
         allowance = 1 + max(len(data.random_names) - 1, 0) / len(data.group_names)
-        covariance = allowance * self.fit.jackknife_covariance
+        covariance = allowance * self.fit.jackknife_covariance + (
+            self.misfit.covariance if self.misfit else 0
+        )
         # From the correlations, as the coefficients' scales differ widely.
         sizes = np.sqrt(np.maximum(np.diag(covariance), np.finfo(float).tiny))
         values, vectors = np.linalg.eigh(covariance / sizes / sizes[:, None])
@@ -92,7 +97,16 @@ class Surface:
             shares /= np.maximum(shares.sum(axis=0), np.finfo(float).tiny)
             counts.append(1 / np.maximum((shares**2).sum(axis=0), 1 / len(starts)))
         df: Floats = np.clip(np.concatenate(counts) - 1, 1, self.fit.jackknife_df)
+        if self.misfit:  # Satterthwaite's again, for the sum of two variances
+            whole = np.maximum(np.square(gradients @ self.root).sum(axis=1), np.finfo(float).tiny)
+            share = (((gradients @ self.misfit.covariance) * gradients).sum(axis=1) / whole).clip(0, 1)
+            df = 1 / (share**2 / self.misfit.df + (1 - share) ** 2 / df)
         return df.reshape(estimates.value.shape)
+
+    @property
+    def usual_df(self) -> int:
+        """For the bands, which have one width throughout."""
+        return min(self.fit.jackknife_df, self.misfit.df) if self.misfit else self.fit.jackknife_df
 
     @cached_property
     def _weights(self) -> tuple[Floats, Ints]:
@@ -100,8 +114,7 @@ class Surface:
         data = self.fit.data
         groups = data.groups if data.groups.any() else np.arange(len(data.y))
         order = np.argsort(groups, kind="stable")
-        q, r = np.linalg.qr(data.X[order])
-        return np.linalg.solve(r, q.T).T, np.unique(groups[order], return_index=True)[1]
+        return least_squares_weights(data.X[order]), np.unique(groups[order], return_index=True)[1]
 
     @cached_property
     def _rounding(self) -> Floats:
@@ -122,3 +135,9 @@ class Surface:
         return np.asarray(
             (np.abs(rows @ self.aliases) > _TOLERANCE * np.abs(rows) @ np.abs(self.aliases)).any(axis=1)
         )
+
+
+def least_squares_weights(x: Floats) -> Floats:
+    """(n, p): each run's weight in each coefficient."""
+    q, r = np.linalg.qr(x)
+    return np.asarray(np.linalg.solve(r, q.T).T)

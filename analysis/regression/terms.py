@@ -76,6 +76,12 @@ class Terms:
         return np.array([not gaps.isdisjoint(column) for column in self.columns])
 
     @cached_property
+    def conditioned(self) -> Mask:
+        """Products of a conditional parameter with another, of which its condition rules some out."""
+        parameters = [[self.bases[b].factor for b, _ in self.of_setting[row]] for row, _ in self.pairs]
+        return np.array([len(own) > 1 and any(factor.when for factor in own) for own in parameters])
+
+    @cached_property
     def positions(self) -> tuple[Ints, Ints]:
         rows, columns = np.array(self.pairs).T
         return rows, columns

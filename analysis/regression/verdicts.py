@@ -77,7 +77,9 @@ def more_instances(comparison: Comparison, margin: float, count: int) -> float:
     return rounded_up(max(needed, 1)) if needed < _MOST_GROWTH * count else math.inf
 
 
-def summary(verdicts: list[Verdict], effects: list[Finding], scale: Scale, unit: str) -> Iterator[Finding]:
+def summary(
+    verdicts: list[Verdict], effects: list[Finding], scale: Scale, count: int, unit: str
+) -> Iterator[Finding]:
     # A parameter that matters in some context is not called negligible for cancelling out on average.
     involved = {(name,) for finding in effects for name in finding.effect}
     apart = [verdict for verdict in verdicts if verdict.effect not in involved]
@@ -86,7 +88,7 @@ def summary(verdicts: list[Verdict], effects: list[Finding], scale: Scale, unit:
     if small := _having(apart, NEGLIGIBLE, SLIGHT):
         yield Finding("negligible", (), _negligible(small, scale))
     if unsettled := _having(apart, OPEN):
-        yield Finding("open", (), _open(unsettled, scale, unit))
+        yield Finding("open", (), _open(unsettled, scale, count, unit))
     if untested := [v for v in _having(verdicts, UNTESTED) if not v.explored]:
         yield Finding("open", (), f"These runs could not test {_names(untested)}.")
     explored = [verdict for verdict in verdicts if verdict.explored]
@@ -98,7 +100,7 @@ def summary(verdicts: list[Verdict], effects: list[Finding], scale: Scale, unit:
     }
     if told := [phrase.format(_names(chosen)) for phrase, chosen in outcomes.items() if chosen]:
         yield Finding(
-            "summary", (), f"Of the effects found in exploration, the fresh runs {'; they '.join(told)}."
+            "summary", (), f"Of the effects found in exploration, the confirming runs {'; they '.join(told)}."
         )
 
 
@@ -120,24 +122,22 @@ def _negligible(small: list[Verdict], scale: Scale) -> str:
     )
 
 
-def _open(unsettled: list[Verdict], scale: Scale, unit: str) -> str:
+def _open(unsettled: list[Verdict], scale: Scale, count: int, unit: str) -> str:
+    """Growth is told as a factor, and roughly: it holds for either split, and the estimates will move."""
+
     def bounded(verdict: Verdict) -> str:
         useless = scale.log and verdict.at_most > _NO_BOUND
-        return times(verdict.effect) + ("" if useless else f" (at most {scale.size(verdict.at_most)})")
+        bound = "a change of at most" if verdict.effect[1:] else "at most"
+        return times(verdict.effect) + ("" if useless else f" ({bound} {scale.size(verdict.at_most)})")
 
-    named = listed(list(map(bounded, unsettled)), _MOST_NAMED)
-    needs = [number(v.more) if v.more < math.inf else "very many" for v in unsettled]
-    if len(unsettled) == 1:
-        subject, ending = f"effect of {named} is", f"{needs[0]} more {unit} would settle it"
-    elif len(unsettled) <= _MOST_NAMED:
-        subject, ending = (
-            f"effects of {named} are",
-            f"{listed(needs)} more {unit} would settle them, in that order",
-        )
-    else:
-        first = min(unsettled, key=lambda verdict: verdict.more)
-        subject = f"effects of {named} are"
-        ending = (
-            f"{needs[unsettled.index(first)]} more {unit} would settle the nearest, {times(first.effect)}"
-        )
-    return f"The average {subject} neither shown nor negligible; if the estimates hold, {ending}."
+    named, nearest = listed(list(map(bounded, unsettled)), _MOST_NAMED), min(unsettled, key=lambda v: v.more)
+    subject = f"effects of {named} are" if unsettled[1:] else f"effect of {named} is"
+    if nearest.more == math.inf:
+        return f"The {subject} neither shown nor negligible, and would stay so with far more {unit}."
+    growth = math.ceil(1 + nearest.more / count)
+    many = "twice" if growth == 2 else f"{number(rounded_up(growth))} times"
+    which = f"the nearest, {times(nearest.effect)}" if unsettled[1:] else "it"
+    return (
+        f"The {subject} neither shown nor negligible; "
+        f"if the estimates hold, about {many} as many {unit} would settle {which}."
+    )

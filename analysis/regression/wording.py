@@ -27,6 +27,10 @@ def listed(items: Sequence[str], most: int = 99, last: str = "and") -> str:
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
 def number(value: float, digits: int = 12) -> str:
     short = float(f"{value:.{digits}g}") + 0.0
     if short and not 1e-5 <= abs(short) < 1e15:
@@ -60,7 +64,7 @@ def _text(value: Value) -> str:
     return spell(value) if isinstance(value, str | bool) else number(value)
 
 
-def _counted(count: int) -> str:
+def _in_words(count: int) -> str:
     return _COUNTS[count] if count < len(_COUNTS) else str(count)
 
 
@@ -71,7 +75,7 @@ def level(factor: Factor, value: Value) -> str:
     present = domain.members_of(spell(value))
     lacking = [member for member in domain.members if member not in present]
     if not lacking:
-        return "both together" if len(present) == 2 else f"all {_counted(len(present))}"
+        return "both together" if len(present) == 2 else f"all {_in_words(len(present))}"
     if len(present) == 1:
         return f"{present[0]} alone"
     return f"all but {lacking[0]}" if len(lacking) == 1 and len(present) > 2 else " + ".join(present)
@@ -106,7 +110,7 @@ def _by_members(domain: Levels, values: Sequence[Value]) -> str | None:
     if len(values) < 3 or len(values) != 2 ** (len(domain.members) - len(has) - len(lacks)) - (not has):
         return None
     rule = [f"with {listed(has)}"] * bool(has) + [f"without {listed(lacks, last='or')}"] * bool(lacks)
-    return f"the {_counted(len(values))} sets {' but '.join(rule)}"
+    return f"the {_in_words(len(values))} sets {' but '.join(rule)}"
 
 
 def amount(basis: Basis, text: str, about: bool = False) -> str:

@@ -7,8 +7,9 @@ import pandas as pd
 
 from heurlens.analysis.arrays import Ints
 from heurlens.analysis.codes import row_codes
-from heurlens.analysis.roles.columns import MANY_VALUES, is_numeric, stray_word, words
-from heurlens.analysis.roles.outcomes import named_like_outcome, outcome_reason
+from heurlens.analysis.labels import words
+from heurlens.analysis.roles.columns import MANY_VALUES, is_numeric, stray_word
+from heurlens.analysis.roles.outcomes import named_like_outcome, outcome_reason, outcomes_of_a_factorial
 from heurlens.analysis.roles.patterns import constant_within, evenly_spread
 
 MAX_LEVELS = 1024
@@ -17,11 +18,14 @@ _FEWEST_IDS = 8
 _SEED = re.compile(r"(\w+ )*(seed|random state|rng)( (id|value|number|no|nr))?")
 _ID = re.compile(
     r"(\w+ )*(id|uuid)|unnamed \d+|index|(index )?level 0|number|no|nr|"
-    r"(run|rep|repeat|replicate|replication|repetition|trial|row|experiment)( (number|num|no|nr|index|idx))?"
+    r"(run|lauf|rep|repeat|replicate|replication|repetition|trial|row|experiment)"
+    r"( (number|num|no|nr|index|idx))?"
 )
 _RECORD = re.compile(
     r"status|state|message|comments?|notes?|remarks?|host(name)?|date(time)?( \w+)?|timestamp"
 )
+
+_BOUND = re.compile(r"bks|bkv|best( known)?( \w+)?|opt|optimum|optimal( \w+)?|[lu]b|(lower |upper )?bound")
 
 
 def bystanders(
@@ -32,7 +36,12 @@ def bystanders(
     for name in features:
         if name not in reasons and _names_instances(columns[name], instances):
             reasons[name] = "another name for the instance"
+        elif named_like_bound(name):  # it goes with the instance's size, and would blur every effect of that
+            reasons[name] = "the instance's best known cost, or a bound on it"
     varying = [name for name in columns if name not in (*reasons, *features) and columns[name].nunique() > 1]
+    for name in outcomes_of_a_factorial(columns[varying], instances):
+        reasons[name] = "another outcome: it follows from the instance and the factorial design"
+        varying.remove(name)
     # The likeliest outcomes first, so that each is gone before its causes are judged.
     varying.sort(key=lambda name: (not named_like_outcome(name), -columns[name].nunique(), name))
     for judge in (outcome_reason, _id_reason):
@@ -42,6 +51,10 @@ def bystanders(
                 reasons[name] = why
                 varying = others
     return reasons
+
+
+def named_like_bound(name: str) -> bool:
+    return bool(_BOUND.fullmatch(words(name)))
 
 
 def _plain_reason(column: pd.Series) -> str | None:

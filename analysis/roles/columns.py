@@ -45,11 +45,6 @@ def as_levels(column: pd.Series, declared: tuple[str, ...] = ()) -> pd.Series:
     return pd.Series(levels, index=column.index, name=column.name)
 
 
-def words(name: object) -> str:
-    """`runTime (s)` as `run time s`."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower()))
-
-
 def _natural(name: str) -> list[tuple[int, str]]:
     """A sort key under which `2` comes before `10`."""
     return [(len(part) if part.isdigit() else 0, part) for part in re.split(r"([0-9]+)", name)]

@@ -8,8 +8,8 @@ import pandas as pd
 from heurlens.analysis.roles.columns import MANY_VALUES, is_numeric
 from heurlens.design.expression import Expression
 from heurlens.design.space import joined
-from heurlens.design.syntax import Call, Literal, Name
-from heurlens.design.values import Value, spell
+from heurlens.design.syntax import Call, Literal, Name, written_name, written_value
+from heurlens.design.values import Value
 
 _PLAIN_CORRELATION = 0.5
 
@@ -35,17 +35,6 @@ def _among(name: str, values: list[Value]) -> Expression:
     listed = ", ".join(map(written_value, values))
     text = f"{written_name(name)} == {listed}" if len(values) == 1 else f"{written_name(name)} in [{listed}]"
     return Expression.of(text, Call("in", (Name(name), Call("c", tuple(map(Literal, values))))))
-
-
-def written_name(name: str) -> str:
-    """As a condition spells it."""
-    return name if name.isidentifier() else f"`{name}`"
-
-
-def written_value(value: Value) -> str:
-    if not isinstance(value, str):
-        return spell(value)
-    return f'"{value}"' if "'" in value else f"'{value}'"
 
 
 def dependent_groups(features: pd.DataFrame) -> tuple[tuple[str, ...], ...]:

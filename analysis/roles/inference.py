@@ -83,9 +83,11 @@ def tells_features(instances: pd.Series) -> bool:
 def _costs(column: pd.Series) -> pd.Series:
     """NaN for a word such as `timeout`. What starts like a number must not pass for a failure."""
     costs = as_numbers(column)
-    for cell in column[costs.isna()].dropna().astype(str).unique():
+    for row, cell in column[costs.isna()].dropna().astype(str).drop_duplicates().items():
         if re.match(r"[^\w<>]*\d", cell):
-            raise InputError(f"'{column.name}' holds '{cell}'; write a plain number, or a word for a failure")
+            mend = "write a plain number, or a word for a failure"
+            mend += "; for decimal commas, pass the file's path" * ("," in cell)
+            raise InputError(f"'{column.name}' holds '{cell}' in run {row + 1:,}; {mend}")
     return costs
 
 

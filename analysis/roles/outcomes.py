@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.arrays import Ints
-from heurlens.analysis.codes import row_codes
-from heurlens.analysis.roles.columns import MANY_VALUES, is_numeric, words
+from heurlens.analysis.codes import combination_codes, row_codes
+from heurlens.analysis.labels import words
+from heurlens.analysis.roles.columns import MANY_VALUES, is_numeric
 from heurlens.analysis.roles.patterns import evenly_spread, steps
 
 _FEWEST_SETTINGS = 8
@@ -19,12 +20,15 @@ _PREDICTABLE = 0.5
 """The share of a column's variance that the others must explain before it counts as their outcome."""
 _RELATED = 0.1
 """The same share, for a column whose name already suggests an outcome."""
+
+_FOLLOWS = 0.25
+"""And beside a full factorial, which leaves little room for a further parameter."""
 _IDLE = 0.02
 
 _OUTCOME = re.compile(
     r"\b(\w*time|seconds|secs?|ms|cpu|wall\w*|elapsed|took|duration|memory|iterations|iters|evaluations|evals|"
     r"nodes|cost|gap|rpd|objective|obj|fitness|score|loss|error|accuracy|quality|result|makespan|best|"
-    r"feasible|solved|success|timed out)\b"
+    r"feasible|solved|success|timed out|\w*zeit|temps|tiempo|tempo|\w*tijd)\b"
 )
 _SETTING = re.compile(r"\b(max|min|limit|budget|cutoff|weight|penalty|factor|rate|threshold|per)\b")
 
@@ -46,10 +50,12 @@ def may_be_outcome(name: str, parameters: pd.DataFrame, instances: Ints) -> bool
 
 
 def outcome_reason(column: pd.Series, others: pd.DataFrame, cost: pd.Series, instances: Ints) -> str | None:
-    few = not is_numeric(column) or column.nunique() <= MANY_VALUES
-    planned = _balanced(column) if few else evenly_spread(column)
+    few = _few(column)
+    planned = _balanced(column) or _few_round_numbers(column) if few else evenly_spread(column)
     named = named_like_outcome(str(column.name))
-    if (planned and (few or not named)) or not _varies_within_settings(column, others):
+    if (planned and (not named or (few and _balanced(column)))) or not _varies_within_settings(
+        column, others
+    ):
         return None
     if named and not planned:
         return "named like an outcome, and its values were not dealt out evenly"
@@ -72,9 +78,53 @@ def outcome_reason(column: pd.Series, others: pd.DataFrame, cost: pd.Series, ins
     return None
 
 
+def outcomes_of_a_factorial(columns: pd.DataFrame, instances: Ints) -> list[str]:
+    """Where some columns are fully crossed on every instance: the other numbers that follow from them."""
+    cells, crossed = instances, list[str]()
+    for name in sorted(columns, key=lambda name: (columns[name].nunique(), name)):
+        column = columns[name]
+        if column.nunique() <= MANY_VALUES and column.notna().all():
+            finer = combination_codes([cells, pd.factorize(column)[0]], len(cells))
+            sizes = np.bincount(finer)
+            if len(sizes) == (cells.max() + 1) * column.nunique() and sizes.min() == sizes.max():
+                cells, crossed = finer, [*crossed, name]
+    if not crossed:
+        return []
+    design = columns[crossed]
+    return [
+        name
+        for name in columns
+        if name not in crossed
+        and is_numeric(columns[name])
+        and not _dealt_out(columns[name], design, instances)
+        and _explained(columns[name], design, instances) > max(_FOLLOWS, 3 / np.sqrt(columns[name].count()))
+    ]
+
+
+def _dealt_out(column: pd.Series, design: pd.DataFrame, instances: Ints) -> bool:
+    """Whether every instance met the same values in each cell of the design, as it would a parameter's."""
+    triples = row_codes(design.join(column))
+    met = np.bincount(
+        triples[np.unique(combination_codes([triples, instances], len(column)), return_index=True)[1]]
+    )
+    return bool(instances.max() == 0 or met.min() == instances.max() + 1)
+
+
+def _few(column: pd.Series) -> bool:
+    return not is_numeric(column) or column.nunique() <= MANY_VALUES
+
+
 def _balanced(column: pd.Series) -> bool:
     counts = column.value_counts()
     return bool(counts.min() >= counts.max() / 3)
+
+
+def _few_round_numbers(column: pd.Series) -> bool:
+    """Such as 1,000, 5,000 and 20,000, which somebody chose, however unevenly."""
+    values = column.dropna().unique()
+    return is_numeric(column) and all(
+        x > MANY_VALUES and float(f"{x:.2g}") == x and x % 10 == 0 for x in values
+    )
 
 
 def _varies_within_settings(column: pd.Series, others: pd.DataFrame) -> bool:

@@ -17,4 +17,5 @@ PROBLEM = Problem(
     write=write,
     check=check,
     picture=picture,
+    cost="the makespan",
 )

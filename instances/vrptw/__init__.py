@@ -18,4 +18,5 @@ PROBLEM = Problem(
     write=write_solomon,
     check=check,
     picture=picture,
+    cost="the total distance, however many vehicles drive it",
 )

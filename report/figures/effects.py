@@ -2,13 +2,16 @@
 
 from itertools import product
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from heurlens.analysis.regression.comparisons import Comparison
 from heurlens.analysis.regression.model import Model
+from heurlens.analysis.regression.scale import Scale
 from heurlens.design.errors import InputError
 from heurlens.design.exhibits import ByLevel, read_values
-from heurlens.design.values import Setting, spell
+from heurlens.design.values import Setting, Value, spell
 from heurlens.report.canvas import Sketch
 from heurlens.report.figures import marks
 from heurlens.report.figures.axes import Quantity, heading, label_rows
@@ -56,17 +59,70 @@ def by_level(model: Model, request: ByLevel, response: str) -> Sketch:
 
 
 def bands(model: Model, parameter: str, feature: str, response: str) -> Sketch:
+    """Of any plan, with the other parameters at their references."""
     path, measure = model.path(feature, _CURVE_POINTS), _measure(model, "percent")
     points = _band_points(model, parameter, path.points, feature, measure)
-    quantity, along_levels = _quantity(points, measure, response), isinstance(model.reference[feature], str)
+    where = f"at {_spelt(path.held)}" * bool(path.held)
+    held = _held(model, {parameter, *path.points})
+    return _along(
+        model, points, _quantity(points, measure, response), model.reference[parameter], where, held
+    )
+
+
+def tested(model: Model, comparison: Comparison, scale: Scale) -> Sketch:
+    """The very intervals that the findings were read from, so that a figure and a sentence agree."""
+    axis, context = comparison.axis, comparison.context
+    anchored = np.flatnonzero(axis.pairs[:, 1] == axis.anchor)[::-1]
+    if axis.basis.numeric and context:
+        anchored = anchored[
+            np.unique(np.linspace(0, len(anchored) - 1, marks.MOST_SERIES).round().astype(int))
+        ]
+    found, names = (
+        comparison.differences[anchored],
+        [spell(axis.values[at]) for at in axis.pairs[anchored, 0]],
+    )
+    if not np.isfinite(found.value).any():
+        raise InputError("the runs cannot estimate any of it")
+    index = pd.Index(names, name=axis.name)
+    if context:
+        index = pd.MultiIndex.from_product([names, context.values], names=[axis.name, context.name])
+    ends = {"value": found.value, "low": found.low, "high": found.high}
+    points = pd.DataFrame({name: scale.shown(values).ravel() for name, values in ends.items()}, index)
+    quantity = _quantity(points, "percent" if scale.log else "difference", scale.response)
+    reference, averaged = (
+        axis.values[axis.anchor],
+        " It is averaged over the other parameters and the instances.",
+    )
+    if context:
+        return _along(model, points, quantity, reference, context.proviso.strip(" ()"), averaged)
+    shown, note = _extremes(points, axis.name, marks.MOST_ROWS)
+
+    def draw(axes: Axes) -> None:
+        marks.level_dots(axes, quantity.place(points).loc[shown], marks.level_looks(axis.basis.factor))
+        label_rows(axes, shown, axis.name)
+        quantity.mark(axes, axes.xaxis, 4)
+        heading(axes, f"against {show(reference)}")
+
+    reading = (
+        f"A dot is the change in {scale.response} against {show(reference)}, with the findings' interval."
+    )
+    data, height = points.reset_index(allow_duplicates=True), marks.rows_height(len(shown)) + 0.2
+    return Sketch(f"Effect of {axis.name}", reading + averaged + note, data, draw, height)
+
+
+def _along(
+    model: Model, points: pd.DataFrame, quantity: Quantity, reference: Value, where: str, others: str
+) -> Sketch:
+    """`points` is indexed by a parameter's values and a feature's."""
+    parameter, feature = points.index.names
+    along_levels = isinstance(model.reference[feature], str)
     shown, note = _extremes(points, parameter, marks.MOST_SERIES if along_levels else marks.MOST_CURVES)
     rows, more = _extremes(points, feature, marks.MOST_ROWS) if along_levels else ([], "")
     series = {name: points.xs(name, level=0) for name in shown}
     looks = {name: look(place) for place, name in enumerate(shown)} | marks.level_looks(
         model.space[parameter]
     )
-    against = f"against {show(model.reference[parameter])}"
-    where = f"at {_spelt(path.held)}" * bool(path.held)
+    against = f"against {show(reference)}"
 
     def draw(axes: Axes) -> None:
         heading(axes, ", ".join(filter(None, [against, where])))
@@ -80,9 +136,8 @@ def bands(model: Model, parameter: str, feature: str, response: str) -> Sketch:
             marks.curves(axes, series, looks, parameter, model.space[feature], quantity)
 
     reading = (
-        f"The change in {response} {against}. A band holds at every value at once: where it leaves out zero, "
-        f"the difference is clear.{_held(model, {parameter, *path.points})}{note}{more}"
-        + marks.curves_note(len(shown))
+        f"The {quantity.label} {against}.{others} A band holds at every value at once: where it leaves out "
+        f"zero, the difference is clear.{note}{more}{marks.curves_note(len(shown))}"
     )
     height = marks.rows_height(len(rows), len(shown)) if along_levels else marks.curves_height(len(shown))
     title = f"Effect of {parameter} by {feature} {where}".strip()

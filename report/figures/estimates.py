@@ -60,7 +60,7 @@ def advice(whole: pd.DataFrame) -> Sketch:
         raise InputError("the advice has no gain")
     reading = (
         "What the advised setting gains: as the model predicts it"
-        + (", and in real runs on fresh instances" if "observed" in series else "")
+        + (", and in real runs on other instances" if "observed" in series else "")
         + ". Lines are intervals."
     )
     label = f"gain ({table['unit'].iloc[0]})"

@@ -82,7 +82,7 @@ def ablation(result: Ablation, direction: str) -> Sketch:
     forward = direction == "forward"
     reading = (
         "Read downwards: each row changes one more parameter, "
-        + ("the largest gain first" if forward else "the smallest loss first")
+        + ("the one that then gains most" if forward else "the one that then loses least")
         + ". A percentage is its part of the whole predicted difference. A repeat may take another order."
         + (" Beside them are real runs of the main steps, with 95% intervals." if run else "")
     )

@@ -28,7 +28,15 @@ def tabulate(title: str, reading: str, data: pd.DataFrame, columns: Columns) -> 
     rows = list(map(list, zip(*(texts for _, texts, _ in cells), strict=True)))
     if len(columns[0][1]) > MOST_ROWS:
         reading += f" The first {MOST_ROWS} rows are shown; the data have all."
-    return Table(title, reading, to_csv(data), to_latex(title, header, rows, numeric), header, rows, numeric)
+    return Table(
+        title,
+        reading,
+        to_csv(data),
+        to_latex(f"{title}. {reading}", header, rows, numeric),
+        header,
+        rows,
+        numeric,
+    )
 
 
 def _is_numeric(column: pd.Series | list[str]) -> bool:

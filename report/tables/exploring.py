@@ -57,7 +57,8 @@ def _effect_name(key: int | tuple[str, ...]) -> str:
 
 def best_settings(tuning: "Tuning") -> Table:
     """A column a setting, as parameters can be many."""
-    tests = tuning.tests.dropna(axis=1, how="all")
+    paired = bool(tuning.tests["pairs"].any())
+    tests = tuning.tests.dropna(axis=1, how="all").drop(columns=[] if paired else ["pairs"])
     columns: Columns = [("", [*tuning.settings.columns, *(_TESTS.get(name, name) for name in tests)])]
     for name, setting in tuning.settings.iterrows():
         values = [
@@ -66,9 +67,11 @@ def best_settings(tuning: "Tuning") -> Table:
         ]
         columns.append((name, [*values, *map(show, tests.loc[name])]))
     reading = (
-        "Pairs are runs shared with the default; p is of Wilcoxon's signed-rank test on them. The tuner "
-        "chose these settings on the same runs, so p flatters them. An empty cell is inactive or unknown."
-    )
+        "Pairs are the runs shared with the default: the means are over those alone, and p is of Wilcoxon's "
+        "signed-rank test on them. The tuner chose these settings on the same runs, so p flatters them."
+        if paired
+        else "A mean is over that setting's own runs, which may be on other instances than another's."
+    ) + " An empty cell is inactive or unknown."
     return tabulate("The best settings", reading, tuning.table, columns)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from heurlens.design.exhibits import Thresholds, read_values
+from heurlens.design.regression_options import Coding
 from heurlens.design.values import spell
 from heurlens.report.formats import as_published, show, to_error
 from heurlens.report.measures import term_keys
@@ -36,7 +37,7 @@ def term_names(model: "Model") -> dict[str, str]:
 
 
 def with_published(model: "Model", published: Published) -> pd.DataFrame:
-    table = model.fit.table[["term", "estimate", "se", "low", "high"]]
+    table = model.coefficients
     if not published:
         return table
     rows = [published.get(key, [math.nan] * 3) for key in term_keys(model)]
@@ -48,6 +49,7 @@ def coefficients(model: "Model", published: Published, significant: bool) -> Tab
     names = data["term"].map(term_names(model))
     fitted = "converged" if model.fit.converged else "did not converge"
     reading = f"The model is {model.plan.formula}. {_codings(model)}Its fit {fitted}."
+    reading += " Errors are the jackknife's, over instances."
     if significant:
         data = data[(data["low"] > 0) | (data["high"] < 0)]
         reading += f" Of its {len(names)} intervals, these {len(data)} leave out zero."
@@ -69,13 +71,21 @@ def coefficients(model: "Model", published: Published, significant: bool) -> Tab
 
 def _codings(model: "Model") -> str:
     """What the formula leaves out: each number's form and centre, and each reference level."""
-    parts = [
-        f"{name} is against {coding.reference}"
-        if coding.centre is None
-        else f"{name} is {coding.form}{', with a spline,' * bool(coding.knots)} about {show(coding.centre)}"
-        for name, coding in model.plan.codings.items()
-        if name in model.reference
-    ]
+
+    def told(coding: Coding) -> str:
+        if coding.centre is None:
+            return f"is against {coding.reference or 'the full set'}"
+        form = str(coding.form).replace("_", " ")
+        return f"is {form}{', with a spline,' * bool(coding.knots)} about {show(coding.centre)}"
+
+    plan, parts = model.plan, []
+    for name in dict.fromkeys((*plan.parameters, *plan.moderators, *plan.baseline)):
+        multiplied = plan.codings[name] if name in (*plan.parameters, *plan.moderators) else None
+        alone = plan.baseline.get(name)
+        if multiplied and alone and told(multiplied) != told(alone):
+            parts.append(f"{name} by itself {told(alone)}, and in products {told(multiplied)}")
+        else:
+            parts.append(f"{name} {told(multiplied or plan.baseline[name])}")
     return f"In it, {'; '.join(parts)}. " if parts else ""
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from heurlens.design.errors import InputError
 from heurlens.design.parameters import Parameters
 from heurlens.design.values import Setting, Value, spell
+from heurlens.solvers.external.data_files import data_files
 from heurlens.solvers.external.dependencies import command_files
 from heurlens.solvers.external.processes import Output, ending, started
 from heurlens.solvers.external.results import Call, bound
@@ -35,7 +36,12 @@ def command_solver(
     def prepare(task: Task) -> Callable[[Run], Outcome]:
         return partial(perform, task)
 
-    return Solver(shlex.join(command), prepare, (*command_files(program, folder), *files))
+    def show_call(task: Task, run: Run) -> str:
+        return shlex.join([*command, *arguments(parameters, task, run)])
+
+    sources = (*command_files(program, folder), *files)
+    data = partial(data_files, sources, shlex.join(command[1:]), folder)
+    return Solver(shlex.join(command), prepare, sources, data_files=data, show_call=show_call)
 
 
 def arguments(parameters: Parameters, task: Task, run: Run) -> list[str]:

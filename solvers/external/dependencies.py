@@ -15,7 +15,7 @@ MAX_SCRIPT_BYTES = 1_000_000
 
 # An update of these, or a move to another machine, must not cost a study its runs.
 _INTERPRETER = re.compile(r"(python|pypy|R|Rscript|julia|java|node|perl|ruby|bash|sh|env|uv|conda)[0-9.]*")
-_SYSTEM = re.compile(r"/(usr/)?(s?bin|lib\w*|share)/|.*/(site|dist)-packages/")
+SYSTEM = re.compile(r"/(usr/)?(s?bin|lib\w*|share)/|.*/(site|dist)-packages/")
 _WRITTEN = re.compile(
     r"""(?:>|\btee\s)\s*["']?([^\s"'<>|;&]+)|["']([^"'\n]+)["'](?:,\s*(?:mode=)?["'][wax]|\)\.write_)"""
 )
@@ -40,7 +40,7 @@ def _with_dependencies(roots: Iterable[Path], folder: Path) -> list[Path]:
     waiting = list(roots)
     for path in waiting:
         file = path.resolve()
-        foreign = _INTERPRETER.fullmatch(path.name) or _SYSTEM.match(str(file))
+        foreign = _INTERPRETER.fullmatch(path.name) or SYSTEM.match(str(file))
         if file not in found and (file.is_relative_to(folder.resolve()) or not foreign):
             found[file] = None
             waiting += _used_by(file, [file.parent, folder])
@@ -52,31 +52,46 @@ def _used_by(file: Path, folders: list[Path]) -> list[Path]:
     if b"\0" in content or file.suffix.lower() in BUILT | SETTINGS:
         return []
     text = content.decode("utf-8-sig", errors="replace")
-    if file.suffix == ".py" or re.match(r"#!.*python", text):
+    if is_python(file, text):
         used = list(_used_by_python(text, file, folders))
     else:
         shell = file.suffix == ".sh" or bool(re.match(r"#!.*sh\b", text))
         used = [*named_in(text, folders, on_path=shell), *_run_as_module(text, folders)]
-    written = {Path("".join(target)).name for target in _WRITTEN.findall(text)}
+    written = written_by(text)
     return [path for path in used if path.name not in written or path.suffix.lower() not in SETTINGS]
 
 
 def _used_by_python(source: str, file: Path, folders: list[Path]) -> Iterator[Path]:
-    try:
-        nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, RecursionError):
-        return  # the first run reports it
-    for node in nodes:
+    for node in _nodes(source):
         if isinstance(node, ast.Import | ast.ImportFrom):
             package, level = getattr(node, "module", None), getattr(node, "level", 0)
             roots = list(file.parents[level - 1 : level]) if level else folders
             for alias in node.names:
                 yield from _imported(f"{package}.{alias.name}" if package else alias.name, roots)
+    yield from named_in(python_strings(source), folders, on_path=False)
+
+
+def is_python(file: Path, text: str) -> bool:
+    return file.suffix == ".py" or bool(re.match(r"#!.*python", text))
+
+
+def written_by(script: str) -> set[str]:
+    return {Path("".join(target)).name for target in _WRITTEN.findall(script)}
+
+
+def python_strings(source: str) -> str:
+    """All but the docstrings, quoted as a shell script would have them."""
+    nodes = _nodes(source)
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
     constants = [node.value for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]
-    yield from named_in(
-        shlex.join(text for text in constants if isinstance(text, str)), folders, on_path=False
-    )
+    return shlex.join(text for text in constants if isinstance(text, str))
+
+
+def _nodes(source: str) -> list[ast.AST]:
+    try:
+        return list(ast.walk(ast.parse(source)))
+    except (SyntaxError, RecursionError):
+        return []  # the first run reports it
 
 
 def _run_as_module(script: str, folders: list[Path]) -> Iterator[Path]:
@@ -107,6 +122,6 @@ def _installed(module: str, editable_only: bool = False) -> list[Path]:
     if spec is None:
         return []
     places = [Path(place) for place in spec.submodule_search_locations or [spec.origin or package]]
-    places = [place for place in places if not (editable_only and _SYSTEM.match(str(place)))]
+    places = [place for place in places if not (editable_only and SYSTEM.match(str(place)))]
     files = (file for place in places for file in [place, *sorted(place.rglob("*"))])
     return [file for file in files if file.suffix.lower() in SCRIPTS | BUILT and file.is_file()]

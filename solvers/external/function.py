@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from heurlens.design.errors import InputError
-from heurlens.solvers.external.dependencies import module_files
+from heurlens.solvers.external.data_files import data_files
+from heurlens.solvers.external.dependencies import SYSTEM, module_files
 from heurlens.solvers.external.processes import Output, ending, started
 from heurlens.solvers.external.results import Call, bound
 from heurlens.solvers.protocol import Outcome, Run, Solver, Task
@@ -23,7 +24,13 @@ def function_solver(reference: str, folder: Path, time_limit: float, files: tupl
     folder = folder.absolute()
     if not (sources := module_files(module, folder)):
         raise InputError(f"there is no module '{module}' in {folder} or installed; mend the name")
-    return Solver(reference, _Worker(reference, folder, time_limit).prepare, (*sources, *files))
+    # An installed package's own data change with its code.
+    data = partial(
+        data_files, [file for file in (*sources, *files) if not SYSTEM.match(str(file))], "", folder
+    )
+    return Solver(
+        reference, _Worker(reference, folder, time_limit).prepare, (*sources, *files), data_files=data
+    )
 
 
 class _Worker:

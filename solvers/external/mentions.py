@@ -1,4 +1,4 @@
-"""The programs, source code and settings that a script names. Logs and other output are none of these."""
+"""The files that a script names."""
 
 import os
 import re
@@ -20,16 +20,27 @@ is_file, _is_folder, _expand_user = os.path.isfile, os.path.isdir, os.path.expan
 
 
 def named_in(script: str, folders: list[Path], on_path: bool) -> Iterator[Path]:
-    """A word may name a file from any of the folders, or from one that the script names: `$BIN/solver`."""
-    words = _words(script)
-    for _ in range(2):
-        named = filter(_is_folder, [folder / word for folder in folders for word in words])
-        folders = list(dict.fromkeys(folder.resolve() for folder in [*folders, *named]))
+    """The programs, source code and settings."""
+    words, folders = _words_and_folders(script, folders)
     for word in words:
         for folder in folders:
             yield from _matches(word, folder)
         if on_path and "/" not in word and (installed := shutil.which(word)):
             yield Path(installed)
+
+
+def any_file_named_in(script: str, folders: list[Path]) -> Iterator[Path]:
+    words, folders = _words_and_folders(script, folders)
+    return filter(is_file, (folder / word for word in words for folder in folders))
+
+
+def _words_and_folders(script: str, folders: list[Path]) -> tuple[list[str], list[Path]]:
+    """A word may name a file from any of the folders, or from one that the script names: `$BIN/solver`."""
+    words = _words(script)
+    for _ in range(2):
+        named = filter(_is_folder, [folder / word for folder in folders for word in words])
+        folders = list(dict.fromkeys(folder.resolve() for folder in [*folders, *named]))
+    return words, folders
 
 
 def _words(script: str) -> list[str]:

@@ -31,3 +31,7 @@ def test_a_study_on_slurm_gives_the_tables_of_a_local_run(tmp_path):
     for name in ("explore/runs.csv", "confirm/runs.csv", "importance.csv", "coefficients.csv", "findings.md"):
         assert (cluster / "results/toy" / name).read_bytes() == (local / "results/toy" / name).read_bytes()
     assert (cluster / "results/report.html").exists()
+
+    nowhere = [*options, "--results", "other", "--default-resources", "slurm_partition=nowhere"]
+    command = [Path(__file__).with_name("with-slurm"), *toy.heurlens_command(*nowhere)]
+    assert "invalid partition" in toy.call(command, cluster, succeeds=False, timeout=600)

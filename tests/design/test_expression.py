@@ -75,6 +75,8 @@ def test_conditions_agree_with_r():
     conditions = [
         'a == "1"', "a == 1", "a %in% c(1, 2)", '!(a %in% c("1"))', "n > 2 | a == 2", "n > 2 & a != 2",
         "!(n > 2) || a == 1", "is.na(n)", "n %% 2 == 1 && a < 2", "-n^2 < -5", "as.numeric(a) + n >= 4",
+        "2 * n %% 4 == 2", "n * 3 %/% 2 > 3", "n %in% 2:4", "n %in% c(-1:1, 7)", "1 + n %in% 1:2 == 2",
+        "xor(n > 2, a == 1)", "ifelse(n > 2, a == 1, a == 2)", "!isTRUE(n > 2)", "pmin(n, 2) == 2",
     ]  # fmt: skip
     cases = list(itertools.product(conditions, ["1", "2", None], [1, 3, None]))
     script = "".join(

@@ -125,7 +125,7 @@ def test_a_fault_is_named_with_its_line(tmp_path, row, message):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [("# nothing", "no parameter"), (FILE.encode("utf-16"), "UTF-8")]
+    ("content", "message"), [("# nothing", "no parameter"), (b"\x00\x01\x81\x00\x00", "UTF-8")]
 )
 def test_a_file_with_no_readable_row_is_refused(tmp_path, content, message):
     with pytest.raises(InputError, match=message):

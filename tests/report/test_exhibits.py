@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -54,12 +55,15 @@ def test_no_cell_of_a_download_is_a_formula(awkward):
     assert not [cell for cell in cells if cell.startswith("=")]
 
 
-def test_an_effect_figure_holds_the_models_own_comparison(awkward):
+def test_an_effect_figure_holds_the_intervals_that_the_findings_rest_on(awkward):
     rows = list(csv.reader(io.StringIO(awkward.section.items()["effect-a-b-by-time-s"].csv)))
-    level, seconds, *found = next(row for row in rows if row[0] == "$x_{$")
-    expected = awkward.results.confirmation.model.compare({"a:b/..": level}, {}, {"time (s)": float(seconds)})
-    columns = ["percent", "percent_band_low", "percent_band_high"]
-    assert list(map(float, found)) == pytest.approx(expected[columns].iloc[0].tolist())
+    drawn = np.array([row[2:] for row in rows if row[0] == "$x_{$"], dtype=float)
+    (tested,) = (
+        each for each in awkward.results.confirmation.comparisons if each.effect == ("a:b/..", "time (s)")
+    )
+    pair = tested.axis.pairs.tolist().index([tested.axis.values.index("$x_{$"), tested.axis.anchor])
+    found = tested.differences[pair]
+    assert drawn == pytest.approx(100 * np.expm1(np.column_stack([found.value, found.low, found.high])))
 
 
 def test_the_page_answers_first_then_follows_its_order(awkward):

@@ -1,9 +1,12 @@
 import json
+import re
 import sys
+from pathlib import Path
 
 import pytest
 
 from heurlens.catalogue import built_in_problems
+from heurlens.commands.configs import read_arguments
 from heurlens.studies.loading import PACKAGE_CONFIG, Project
 from tests import toy
 
@@ -60,3 +63,29 @@ def test_check_tries_the_solver_once_and_stores_nothing(tmp_path):
     assert "4 + 4 instances × 6 settings" in said
     assert len(toy.calls(tmp_path)) == 1
     assert not (tmp_path / "results").exists()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "my.yaml --config scale=0.1 only=a --cores 2",
+        "--cores 2 my.yaml --scale 0.1 --only=a",
+        "--config scale=0.1 --cores 2 --config only=a my.yaml",
+        "--configfile my.yaml scale=0.1 --cores 2 -C only=a",
+    ],
+)
+def test_arguments_mean_the_same_in_any_order(line):
+    assert read_arguments(line.split()) == (Path("my.yaml"), {"scale": "0.1", "only": "a"}, ["--cores", "2"])
+
+
+def test_snakemakes_own_arguments_pass_through():
+    words = ["results/a/plan.yaml", "--profile", "site/config.yaml", "--set-resources", "fit:mem_mb=8"]
+    assert read_arguments(["my.yaml", *words]) == (Path("my.yaml"), {}, words)
+
+
+def test_check_takes_overrides_and_shows_the_call(tmp_path):
+    toy.write_study(tmp_path, solver={"command": "sh run.sh"})
+    (tmp_path / "run.sh").write_text("echo 1")
+    said = toy.call([*toy.HEURLENS, "check", "--scale", "0.5"], tmp_path)
+    assert "2 + 2 instances" in said and "size (1" in said
+    assert re.search(r"a call: sh run.sh 1 \d+ \d+ \S+txt --move \w+ --x 0", said)

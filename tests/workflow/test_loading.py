@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from heurlens.design.errors import InputError
-from heurlens.design.yaml_files import read_yaml
+from heurlens.design.yaml_files import parse_yaml, read_yaml
 from heurlens.studies.description import changed_keys
 from heurlens.studies.loading import PACKAGE_CONFIG, Project
 
@@ -137,3 +137,24 @@ def test_any_bytes_give_a_one_line_error(tmp_path, content):
     with pytest.raises(InputError) as raised:
         checked(tmp_path / "c.yaml", content)
     assert "\n" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a:\n  b: 1\n  c:2\n  d: 3\n", "line 3: a colon has no space"),
+        ("a:\n  b:1\n  c: 2\n", "line 2: a colon has no space"),
+        ("a:\n  b: 1\n c: 2\n", "line 3: the indentation fits no key"),
+        ("a:\n  b: 1\n    c: 2\n", "line 3: .* line it up"),
+        ("a:\n\tb: 1\n", "line 2: there is a tab"),
+        ("a: 1\nb 2\nc: 3\n", "line 2: there is no colon"),
+    ],
+)
+def test_each_slip_in_yaml_has_its_own_mend(text, message):
+    with pytest.raises(InputError, match=message):
+        parse_yaml(text)
+
+
+def test_a_config_in_windows_1252_reads_the_same(tmp_path):
+    (tmp_path / "study.yaml").write_bytes("title: Größe  # é\r\n".encode("cp1252"))
+    assert read_yaml(tmp_path / "study.yaml") == {"title": "Größe"}

@@ -143,3 +143,23 @@ def test_the_analyses_learn_of_bounds_that_hang_on_other_parameters(tmp_path):
     parameters = {"move": ["fast"], "x": "uniform(0, 1)", "y": "uniform(x, 2 * effort)"}
     space = draw_sample(load(toy.write_study(tmp_path, parameters=parameters))).space
     assert [space.allows({"x": 0.5, "y": y}) for y in (0.4, 0.5, 2, 2.1)] == [False, True, True, False]
+
+
+def test_an_edited_data_file_is_never_answered_from_the_store_and_an_output_costs_no_run(tmp_path):
+    source = toy.SOLVER.replace("calls.log", "calls.txt").replace(
+        "    size =", "    size = int(open('scale.txt').read()) *"
+    )
+    (tmp_path / "calls.txt").write_text("")
+    config, outcomes = toy.write_study(tmp_path, solver_source=source), []
+    for scale in (1, 1, 10, 1):
+        (tmp_path / "scale.txt").write_text(str(scale))
+        table, solved = solve(config)
+        outcomes.append((table["cost"].min() > 100, solved))
+    assert outcomes == [(False, 48), (False, 0), (True, 48), (False, 0)]
+
+
+def test_a_slip_among_a_features_numbers_is_named(tmp_path):
+    config = toy.write_study(tmp_path)
+    (tmp_path / "features.csv").write_text((tmp_path / "features.csv").read_text().replace(",13", ",1O"))
+    with pytest.raises(InputError, match=r"features.csv: 'size' holds numbers, but '1O' for i3.txt"):
+        solve(config)

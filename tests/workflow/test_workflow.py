@@ -96,6 +96,17 @@ def test_editing_one_study_leaves_the_other_alone(tmp_path):
     assert len(pd.read_csv(toy.table_paths(tmp_path, "other")[0])) == 4 * 3
 
 
+def test_an_edit_to_a_file_that_the_solver_reads_redoes_the_runs(tmp_path):
+    toy.write_study(
+        tmp_path, solver_source=toy.SOLVER.replace("size *", "size * int(open('k.txt').read()) *")
+    )
+    for factor in (1, 100):
+        (tmp_path / "k.txt").write_text(str(factor))
+        toy.run_to_tables(tmp_path)
+        assert pd.read_csv(toy.table_paths(tmp_path)[0])["cost"].between(10 * factor, 30 * factor).all()
+    assert "Nothing to be done" in toy.run_to_tables(tmp_path)
+
+
 def test_twenty_kills_lose_only_the_runs_in_flight(tmp_path):
     calm, stormy = tmp_path / "calm", tmp_path / "stormy"
     for folder in (calm, stormy):

@@ -1,6 +1,6 @@
 """The whole analysis of runs made elsewhere."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -19,7 +19,7 @@ from heurlens.api.analysed import Analysis
 from heurlens.design.errors import InputError
 from heurlens.design.importance_options import ImportanceOptions
 from heurlens.design.regression_options import RegressionOptions
-from heurlens.design.seeds import bits_at
+from heurlens.design.seeds import bits_at, require_seed
 from heurlens.readers.dataset import Dataset, Request, read_dataset
 
 FEWEST_INSTANCES = 12
@@ -28,7 +28,7 @@ FEWEST_INSTANCES = 12
 
 def analyse(
     runs: Any,
-    response: str = "cost",
+    response: str | Sequence[str] = "cost",
     instance: str | None = None,
     *,
     maximise: bool = False,
@@ -36,7 +36,9 @@ def analyse(
     features: Declared = None,
     ignore: Iterable[str] = (),
     feature_table: Any = None,
-    penalise: bool = False,
+    sheet: str | Sequence[str] = (),
+    penalise: bool | None = None,
+    literal_costs: bool = False,
     tuned: bool | None = None,
     seed: int = 0,
 ) -> Analysis:
@@ -48,7 +50,7 @@ def analyse(
     Args:
         runs: a DataFrame with a row a run; an Optuna study; or the path of a table, an irace log or a
             SMAC run history.
-        response: the column of costs.
+        response: the column of costs; or several, if each algorithm has its own.
         instance: the column that names the instances, if its name does not say so.
         maximise: whether a higher response is better.
         parameters: columns that are parameters whatever they look like, or a mapping from them to
@@ -56,7 +58,10 @@ def analyse(
         features: the same for features.
         ignore: columns to leave out.
         feature_table: a DataFrame or a file with a row of features for each instance.
-        penalise: give a failed run the worst cost on its instance, rather than leave it out.
+        sheet: a workbook's sheet; or several, whose names then make the column `sheet`.
+        penalise: whether a failed run gets the worst cost on its instance, or is left out. By default it
+            does where a table's failures depend on a parameter.
+        literal_costs: take no cost, such as 1e9 among thousands, for the mark of a failed run.
         tuned: whether a tuner chose the settings, if the runs are not to decide.
         seed: decides the split and every other draw.
     """
@@ -68,7 +73,9 @@ def analyse(
         features=features,
         ignore=ignore,
         feature_table=feature_table,
+        sheet=sheet,
         penalise=penalise,
+        literal_costs=literal_costs,
         tuned=tuned,
     )
     inputs = [Path(given) for given in (runs, feature_table) if isinstance(given, str | PathLike)]
@@ -76,8 +83,7 @@ def analyse(
 
 
 def analyse_dataset(dataset: Dataset, inputs: list[Path], seed: int) -> Analysis:
-    if seed < 0:
-        raise InputError("the seed is negative; give 0 or more")
+    require_seed(seed)
     ImportanceOptions().check(dataset.runs.space)
     if (obstacle := _obstacle(dataset)) is None:
         first, second = split(dataset.runs, dataset.failures["instance"], seed)

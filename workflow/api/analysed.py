@@ -1,6 +1,7 @@
 """What `heurlens.analyse` returns."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -25,11 +26,12 @@ if TYPE_CHECKING:
     from heurlens.analysis.importance.result import Importance
     from heurlens.analysis.importance.selection import Selection
     from heurlens.analysis.mixed.fit import Fit
+    from heurlens.analysis.regression.advice import Advice
     from heurlens.analysis.regression.confirmation import Confirmation
     from heurlens.analysis.regression.findings import Findings
     from heurlens.analysis.regression.plan import Plan, Plans
     from heurlens.analysis.tuning import Tuning
-
+    from heurlens.report.section import Picture, Section
 ALWAYS_WRITTEN = ("report.html", "study.yaml", "columns.csv", "importance.csv", "explore/runs.csv")
 _LEADING = 6
 
@@ -88,20 +90,19 @@ class Analysis:
 
     @property
     def caveats(self) -> list[str]:
-        if self.obstacle:
-            return [
-                f"Exploratory results only: {self.obstacle}. The study in {FILE_NAME} would confirm them."
-            ]
-        table, parameters = self.dataset.runs.table, self.dataset.runs.space.parameters
-        settings = len(table.drop_duplicates([factor.name for factor in parameters]))
-        drawn = [
-            f for f in parameters if isinstance(f.domain, Range) and table[f.name].nunique() > settings / 2
-        ]
-        if len(drawn) > 1 and settings < len(table) / 4:
-            return [
-                f"Both halves of the instances share {settings:,} settings, so the findings hold for those."
-            ]
-        return []
+        test = f"Saved with them, {FILE_NAME} is a study that would test them."
+        return [f"Exploratory results only: {self.obstacle}. {test}"] if self.obstacle else []
+
+    @property
+    def advice(self) -> "Advice | None":
+        return None if self.confirmation is None else self.confirmation.advice
+
+    @property
+    def figures(self) -> "dict[str, Picture]":
+        """The report's figures by their files' names. Each shows itself in a notebook."""
+        from heurlens.report.section import Picture
+
+        return {name: item for name, item in self._section.items().items() if isinstance(item, Picture)}
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Writes tables, figures and the report, whose path it returns. No file of yours is touched."""
@@ -114,7 +115,9 @@ class Analysis:
             f"  {row.share:6.1%}  {row.effect}{'' if row.clears_floor else ' (within the noise)'}"
             for row in self.importance.table.head(_LEADING).itertuples()
         ]
-        return "\n".join([*self.caveats, "Shares of the variance in cost:", *shares, *self._sentences()])
+        return "\n".join(
+            [*self.caveats, f"Shares of the variance in {self.importance.unit}:", *shares, *self._sentences()]
+        )
 
     def __repr__(self) -> str:
         return "\n".join([*self.dataset.notes, self.summary()])
@@ -123,11 +126,16 @@ class Analysis:
         leading = self.importance.table[["effect", "share", "low", "high", "clears_floor"]].head(_LEADING)
         parts = {
             "Findings": "".join(f"<p>{escape(sentence)}</p>" for sentence in self._sentences()),
-            "Shares of the variance in cost": leading.to_html(index=False, float_format="{:.1%}".format),
+            "Advice": self.advice._repr_html_() if self.advice else "",
+            f"Shares of the variance in {escape(self.importance.unit)}": leading.to_html(
+                index=False, float_format="{:.1%}".format
+            ),
             "Best settings": self.tuning._repr_html_() if self.tuning else "",
             "How the columns were read": self.columns.to_html(index=False),
         }
-        notes = "".join(f"<p><b>{escape(note)}</b></p>" for note in self.notes)
+        notes = "".join(
+            f"<p><b>{escape(note)}</b></p>" for note in self.notes if not note.startswith("Set aside")
+        )
         body = "".join(f"<h4>{title}</h4>{part}" for title, part in parts.items() if part)
         return f'<div class="tex2jax_ignore mathjax_ignore">{notes}{body}</div>'
 
@@ -174,8 +182,13 @@ class Analysis:
         return yaml.safe_dump(record, sort_keys=False, allow_unicode=True, width=110)
 
     def _report(self) -> dict[str, str | bytes]:
-        from heurlens.report.exhibits import draw_study
         from heurlens.report.page import render
+
+        return contents(self._section) | {"report.html": render([self._section])}
+
+    @cached_property
+    def _section(self) -> "Section":
+        from heurlens.report.exhibits import draw_study
         from heurlens.report.results import Provenance, StudyResults
 
         runs, roles = self.dataset.runs, self.columns.itertuples(index=False)
@@ -195,8 +208,7 @@ class Analysis:
             notes=self.notes,
             provenance=Provenance(self.seed, versions(), design, counts),
         )
-        section = draw_study(results)
-        return contents(section) | {"report.html": render([section])}
+        return draw_study(results)
 
 
 def _run_table(runs: Runs) -> pd.DataFrame:

@@ -18,9 +18,9 @@ from heurlens.analysis.importance.fanova import fanova as fanova_of
 from heurlens.analysis.importance.result import Importance
 from heurlens.analysis.labels import Declared, fold
 from heurlens.analysis.roles.inference import Roles, infer_roles
-from heurlens.design.errors import InputError
 from heurlens.design.expression import Expression
 from heurlens.design.importance_options import FanovaOptions, ImportanceOptions
+from heurlens.design.seeds import require_seed
 from heurlens.design.values import Setting
 
 Result = TypeVar("Result", Importance, selection.Selection, ablation.Ablation)
@@ -49,11 +49,13 @@ def fanova(
     `weights`, `cap`, `trees` and `engine`.
     """
     declared = None if isinstance(features, bool) else features
-    roles = _roles(runs, response, instance, maximise, parameters, declared, ignore)
+    roles = infer_roles(runs, response, _instance(runs, instance), maximise, parameters, declared, ignore)
     options |= {"order": order, "resamples": resamples, "features": features is not False}
     options["costs"] = _costs(costs, instance)
     groups = roles.runs.space.dependent_features if group_features else ()
-    return _noted(fanova_of(roles.runs, FanovaOptions.read(_plain(options)), _seed(seed), groups), roles)
+    return _noted(
+        fanova_of(roles.runs, FanovaOptions.read(_plain(options)), require_seed(seed), groups), roles
+    )
 
 
 def select(
@@ -70,9 +72,9 @@ def select(
     costs: str = "auto",
 ) -> selection.Selection:
     """The order in which forward selection adds the factors, and backward elimination removes them."""
-    roles = _roles(runs, response, instance, maximise, parameters, features, ignore)
+    roles = infer_roles(runs, response, _instance(runs, instance), maximise, parameters, features, ignore)
     options = ImportanceOptions.read(_plain({"repeats": repeats, "costs": _costs(costs, instance)}))
-    return _noted(selection.select(roles.runs, options, _seed(seed)), roles)
+    return _noted(selection.select(roles.runs, options, require_seed(seed)), roles)
 
 
 def ablate(
@@ -96,7 +98,7 @@ def ablate(
     An end may be a row of `runs`. Left out, the ends are a middling setting and the best one. No step passes
     through a setting for which one of the `forbidden` conditions holds.
     """
-    roles = _roles(runs, response, instance, maximise, parameters, features, ignore)
+    roles = infer_roles(runs, response, _instance(runs, instance), maximise, parameters, features, ignore)
     rules = tuple(map(Expression.parse, [forbidden] if isinstance(forbidden, str) else forbidden))
     typed = replace(roles.runs, space=replace(roles.runs.space, forbidden=rules))
     others = set(map(str, runs)) - {factor.name for factor in typed.space.parameters}
@@ -107,15 +109,15 @@ def ablate(
     }
     options = ImportanceOptions.read(_plain({"repeats": repeats, "costs": _costs(costs, instance), **ends}))
     options.model_copy(update={"order": 1}).check(typed.space)
-    source, target = ablation.endpoints(typed, options, _seed(seed))
+    source, target = ablation.endpoints(typed, options, require_seed(seed))
     return _noted(ablation.ablate(typed, source, target, options, seed), roles)
 
 
-def _roles(runs: pd.DataFrame, response: str, instance: str | None, *declarations: Any) -> Roles:
+def _instance(runs: pd.DataFrame, instance: str | None) -> str | None:
     """A column called `instance` is never a factor, even if it is not given as the instance."""
     if instance is None and isinstance(runs, pd.DataFrame):
-        instance = next((str(name) for name in runs if fold(name) == "instance"), None)
-    return infer_roles(runs, response, instance, *declarations)
+        return next((str(name) for name in runs if fold(name) == "instance"), None)
+    return instance
 
 
 def _costs(costs: str, instance: str | None) -> str:
@@ -129,12 +131,6 @@ def _plain(value: Any) -> Any:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return None
     return value.item() if isinstance(value, np.generic) else value
-
-
-def _seed(seed: int) -> int:
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"seed: {seed!r} will not do; give a whole number from 0")
-    return seed
 
 
 def _noted(result: Result, roles: Roles) -> Result:

@@ -10,6 +10,7 @@ from heurlens.design.domains import Levels
 from heurlens.design.space import Factor
 from heurlens.design.values import spell
 from heurlens.readers.dataset import Dataset
+from heurlens.readers.log import Log
 
 FILE_NAME = "confirming-study.yaml"
 
@@ -30,7 +31,7 @@ def confirming_study(dataset: Dataset, seed: int) -> str:
         "instances": {"files": f"instances/*{suffixes.pop() if len(suffixes) == 1 else ''}"},
         "settings": max(20, 2 * len(runs.space.parameters)),
         "maximise": runs.maximise,
-        "parameters": {f.name: _entry(f, log.switches if log else {}) for f in runs.space.parameters},
+        "parameters": {f.name: _entry(f, log) for f in runs.space.parameters},
         "forbidden": [rule.text for rule in runs.space.forbidden],
     }
     config = {"seed": seed, "results": "confirmed", "studies": {"confirming": study}}
@@ -39,13 +40,13 @@ def confirming_study(dataset: Dataset, seed: int) -> str:
     )
 
 
-def _entry(factor: Factor, switches: dict[str, str]) -> Any:
+def _entry(factor: Factor, log: Log | None) -> Any:
     default, domain = factor.default, factor.domain
     entry = {
-        "sample": write_distribution(domain),
+        "sample": (log and log.distributions.get(factor.name)) or write_distribution(domain),
         "when": factor.when and factor.when.text,
         "default": spell(default) if default is not None and isinstance(domain, Levels) else default,
-        "switch": switches.get(factor.name),
+        "switch": log and log.switches.get(factor.name),
     }
     given = {key: value for key, value in entry.items() if value is not None}
     return given if len(given) > 1 else given["sample"]

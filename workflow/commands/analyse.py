@@ -16,7 +16,12 @@ def analyse(
         Path, Argument(help="A CSV, TSV, Parquet or Excel table, an irace log, or SMAC's runhistory.json.")
     ],
     out: Annotated[Path, Option(help="The folder for report.html, the tables and the figures.")],
-    cost: Annotated[str, Option(metavar="COLUMN", help="The column of results.")] = "cost",
+    cost: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN", help="The column of results, if not `cost`. Repeat for a column an algorithm."
+        ),
+    ] = None,
     instance: Annotated[
         str | None, Option(metavar="COLUMN", help="The column that names the instances.")
     ] = None,
@@ -27,8 +32,17 @@ def analyse(
     feature: Annotated[list[str] | None, Option(metavar=_DECLARED, help="Make a column a feature.")] = None,
     ignore: Annotated[list[str] | None, Option(metavar="NAME", help="Leave a column out.")] = None,
     feature_table: Annotated[Path | None, Option(help="A table with a row of features an instance.")] = None,
+    sheet: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A workbook's sheet. Repeat to stack several.")
+    ] = None,
     penalise: Annotated[
-        bool, Option("--penalise", help="Give failed runs their instance's worst cost.")
+        bool | None,
+        Option(
+            help="Give failed runs their instance's worst cost. Default: if failure depends on a parameter."
+        ),
+    ] = None,
+    literal_costs: Annotated[
+        bool, Option("--literal-costs", help="Take no cost, such as 1e9, for the mark of a failed run.")
     ] = False,
     tuned: Annotated[
         bool | None, Option(help="Whether a tuner chose the settings, if the runs are not to decide.")
@@ -45,14 +59,16 @@ def analyse(
     inputs = [file, *([feature_table] if feature_table else [])]
     require_free(out, ALWAYS_WRITTEN, inputs)
     request = Request(
-        response=cost,
+        response=cost or [],
         instance=instance,
         maximise=maximise,
         parameters=dict(map(_declaration, parameter or [])),
         features=dict(map(_declaration, feature or [])),
         ignore=ignore or [],
         feature_table=feature_table,
+        sheet=sheet or [],
         penalise=penalise,
+        literal_costs=literal_costs,
         tuned=tuned,
     )
     dataset = read_dataset(file, request)

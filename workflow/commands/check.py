@@ -1,26 +1,33 @@
 """`heurlens check`."""
 
-from pathlib import Path
-from typing import Annotated
-
 import typer
 
-from heurlens.commands.configs import find_config
+from heurlens.commands.configs import read_arguments
 
 
-def check(
-    config: Annotated[Path | None, typer.Argument(help="Default: study.yaml in this folder.")] = None,
-) -> None:
-    """Validate a config, try each solver once, and estimate time and disk."""
+def check(context: typer.Context) -> None:
+    """Validate a config, try each solver once, and estimate time and disk: heurlens check [CONFIG].
+
+    CONFIG, --scale, --only, --results, --seed and --effort are as for `heurlens run`.
+    """
     from heurlens.commands.compiling import announce_compiling
+    from heurlens.design.errors import InputError, located
+    from heurlens.design.yaml_files import parse_yaml
     from heurlens.studies.estimate import try_study
     from heurlens.studies.loading import Project
 
-    project = Project.load(find_config(config))
+    config, overrides, others = read_arguments(context.args)
+    if others:
+        raise InputError(f"`heurlens check` does not take {others[0]}; see `heurlens check --help`")
+    with located("--config"):
+        values = {key: parse_yaml(value) for key, value in overrides.items()}
+    project = Project.load(config, values)
     project.check_results_folder()
     for study in project.studies.values():
         project.check(study)
     announce_compiling()
     for study in project.studies.values():
-        print(*try_study(study), sep="\n")
+        with located(f"{project.path}: studies.{study.name}"):
+            for line in try_study(study):
+                print(line, flush=True)
     print(f"{project.path} is sound. Results will go to {project.results}.")

@@ -1,10 +1,68 @@
-"""Which config a command means."""
+"""Which config a command means, and the keys that the command line overrides."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from heurlens.design.errors import InputError
 
 USUAL_NAME = "study.yaml"
+_KEYS = ("scale", "only", "results", "seed", "effort")
+_TAKE_A_YAML = ("--profile", "--workflow-profile", "--report", "--cluster-config")
+
+
+class Arguments(NamedTuple):
+    config: Path
+    overrides: dict[str, str]
+    others: list[str]
+    """What is left for Snakemake."""
+
+
+def read_arguments(words: list[str]) -> Arguments:
+    """In any order. Left to Snakemake, a second --config would silently replace the first."""
+    configs: list[Path] = []
+    others: list[str] = []
+    overrides: dict[str, str] = {}
+    remaining = iter(words)
+    overriding = False
+    for word in _split(remaining):
+        key, equals, value = word.removeprefix("--").partition("=")
+        if word in ("--config", "-C", "--configfile", "--configfiles"):
+            overriding = word in ("--config", "-C")
+        elif key in _KEYS and (equals or word.startswith("--")):
+            overrides[key] = value if equals else next(remaining, "")
+            if not overrides[key]:
+                raise InputError(f"{word} lacks its value; write --{key} VALUE")
+        elif overriding and equals and not word.startswith("-"):
+            overrides[key] = value
+        elif _names_a_config(word, others, first=not (configs or overrides or others)):
+            configs.append(Path(word))
+        elif overriding and not word.startswith("-") and "/" not in word:
+            raise InputError(f"--config {word}: the value is missing; write --config KEY=VALUE")
+        else:
+            overriding = False
+            others.append(word)
+    if configs[1:]:
+        raise InputError(f"both {configs[0]} and {configs[1]} are configs; name one")
+    return Arguments(find_config(next(iter(configs), None)), overrides, others)
+
+
+def _split(words: Iterator[str]) -> Iterator[str]:
+    for word in words:
+        yield from word.split("=", 1) if word.startswith(("--config=", "--configfile=")) else [word]
+
+
+def _names_a_config(word: str, before: list[str], first: bool) -> bool:
+    path = Path(word)
+    if word.startswith("-") or (before and before[-1] in _TAKE_A_YAML):
+        return False
+    if first:
+        return True
+    # A study's folder of results holds YAML files too, which are Snakemake's targets.
+    is_result = path.name == "plan.yaml" or (
+        path.name == USUAL_NAME and (not path.exists() or (path.parent.parent / ".work").is_dir())
+    )
+    return path.suffix.lower() in (".yaml", ".yml") and not is_result
 
 
 def find_config(given: Path | None) -> Path:

@@ -7,33 +7,37 @@ from pathlib import Path
 
 import typer
 
-from heurlens.commands.configs import find_config
+from heurlens.commands.configs import read_arguments
 
 _CHOOSES_CORES = ("-c", "--cores", "-j", "--jobs", "--profile", "--executor", "-e")
+_PROFILES = Path(str(files("heurlens.config"))) / "profiles"
 
 
 def run(context: typer.Context) -> None:
-    """Run a config's studies: heurlens run [CONFIG] [snakemake options].
+    """Run a config's studies: heurlens run [CONFIG] [options].
 
-    CONFIG is study.yaml in this folder unless it is given. All cores are used unless --cores says otherwise.
-    `--profile slurm` submits the jobs to a SLURM cluster.
+    CONFIG is study.yaml in this folder unless it is given, or else config/config.yaml. --scale, --only,
+    --results, --seed and --effort override those keys. Any other option is Snakemake's: all cores are used
+    unless --cores says otherwise, and `--profile slurm` submits the jobs to a SLURM cluster.
     """
     from heurlens.design.errors import located
     from heurlens.design.yaml_files import read_yaml
 
-    options = list(context.args)
-    named = options.pop(0) if options and not options[0].startswith("-") else None
-    config = find_config(Path(named) if named else None)
+    config, overrides, options = read_arguments(context.args)
     with located(config):
         read_yaml(config)  # Snakemake would refuse broken YAML without naming the line
-    profiles = Path(str(files("heurlens.config"))) / "profiles"
     for position, option in enumerate(options):
-        if option.removeprefix("--profile=") == "slurm" and "--profile" in (
-            option[:9],
-            options[position - 1],
-        ):
-            options[position] = option.removesuffix("slurm") + str(profiles / "slurm")
+        if option == "--profile=slurm" or (option == "slurm" and options[position - 1] == "--profile"):
+            options[position] = option.removesuffix("slurm") + _slurm_profile()
     cores = [] if any(option.startswith(_CHOOSES_CORES) for option in options) else ["--cores", "all"]
-    ours = ["--configfile", config, "--workflow-profile", profiles / "default", *cores]
+    changes = ["--config", *(f"{key}={value}" for key, value in overrides.items())] if overrides else []
+    ours = [*changes, "--configfile", config, "--workflow-profile", _PROFILES / "default", *cores]
     snakefile = ["--snakefile", Path(__file__).parents[1] / "Snakefile"]
     os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *map(str, ours + snakefile), *options])
+
+
+def _slurm_profile() -> str:
+    """The user's own of that name, which knows the site; or else ours."""
+    from snakemake.cli import get_profile_dir
+
+    return "slurm" if get_profile_dir("slurm") else str(_PROFILES / "slurm")

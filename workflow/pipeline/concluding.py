@@ -15,13 +15,17 @@ from heurlens.pipeline.job import Job
 from heurlens.pipeline.running import gathered
 from heurlens.saving import contents
 from heurlens.solving import complete
+from heurlens.studies.batch import Listed
 from heurlens.studies.run_table import failure_table, run_table
-from heurlens.studies.sample import Sample
 from heurlens.studies.study import Study
 
 if TYPE_CHECKING:
     from heurlens.analysis.importance.ablation import Ablation
     from heurlens.analysis.regression.confirmation import Confirmation
+
+
+_UNSEEN = {"fit": "explore", "ablation": "confirm"}
+"""The split that each stage's estimates do not come from. It stands in if no instance is spare."""
 
 
 class Conclusion(NamedTuple):
@@ -32,9 +36,14 @@ class Conclusion(NamedTuple):
 
 
 def list_settings(job: Job) -> None:
-    wanted = _wanted(job.study, job.fetch("sample"), _results(job))
-    listed = [setting for settings in wanted.values() for setting in settings if setting is not None]
-    job.publish([setting for position, setting in enumerate(listed) if setting not in listed[:position]])
+    listed: list[Listed] = []
+    for stage, settings in _wanted(job.study, _results(job)).items():
+        for setting in filter(None, settings):
+            known = next((each for each in listed if each.setting == setting), None)
+            if known is None:
+                listed.append(known := Listed(setting, {"verify"}))
+            known.splits.add(_UNSEEN[stage])
+    job.publish(listed)
 
 
 def conclude(job: Job) -> None:
@@ -42,14 +51,16 @@ def conclude(job: Job) -> None:
     results = _results(job)
     finished, files = gathered(job), {}
     if finished:
-        sample, listed = job.fetch("sample"), job.fetch("listed")
+        sample, listed = job.fetch("sample"), [each.setting for each in job.fetch("listed")]
         table = run_table(job.study, sample, finished)
         files = {"verify/runs.csv": to_csv(table)}
         columns = table[["instance", *(factor.name for factor in sample.space.features), "cost"]]
         numbers = pd.Series([run.number - 1 for run in finished])
-        for stage, settings in _wanted(job.study, sample, results).items():
+        splits = pd.Series([run.entry.split for run in finished])
+        for stage, settings in _wanted(job.study, results).items():
+            unseen = splits.isin(["verify", _UNSEEN[stage]])
             parts = [
-                columns[numbers == listed.index(setting)].assign(setting=position)
+                columns[unseen & (numbers == listed.index(setting))].assign(setting=position)
                 for position, setting in enumerate(settings)
                 if setting is not None
             ]
@@ -63,15 +74,12 @@ def conclude(job: Job) -> None:
 
 
 def _results(job: Job) -> dict[str, Any]:
-    return {stage: job.fetch(stage) for stage in ("fit", "ablation")}
+    return {stage: job.fetch(stage) for stage in _UNSEEN}
 
 
-def _wanted(study: Study, sample: Sample, results: dict[str, Any]) -> dict[str, Sequence[Setting | None]]:
+def _wanted(study: Study, results: dict[str, Any]) -> dict[str, Sequence[Setting | None]]:
     """By stage, the settings to run, with None for one that the solver would refuse."""
-    splits = {entry.split for entry in sample.entries["verify"]}
-    # The confirming instances are fresh to the ablation, but the advice comes from them.
-    stages = ["fit", "ablation"] if splits == {"verify"} else ["ablation"] if splits else []
-    return {stage: [_runnable(study, setting) for setting in results[stage].settings] for stage in stages}
+    return {stage: [_runnable(study, each) for each in result.settings] for stage, result in results.items()}
 
 
 def _runnable(study: Study, setting: Setting) -> Setting | None:

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from heurlens.files import fetch, keep, write_whole
 from heurlens.pipeline.layout import Layout
 from heurlens.pipeline.requests import write_receipt
 from heurlens.pipeline.status import Status
+from heurlens.studies.inputs import Input
 from heurlens.studies.loading import Project
 from heurlens.studies.study import Study
 
@@ -58,11 +60,13 @@ class Job:
         if not self.layout.request(self.status.study, self.status.stage, self.fingerprint).exists():
             sys.exit("a later workflow with another config has withdrawn this job's request")
 
-    def publish(self, result: object, files: dict[str, str | bytes] | None = None) -> None:
+    def publish(
+        self, result: object, files: dict[str, str | bytes] | None = None, inputs: Sequence[Input] = ()
+    ) -> None:
         """The receipt comes first, so that the files can be withdrawn; the result marks the end."""
         study, stage, files = self.status.study, self.status.stage, files or {}
         self.require_wanted()
-        write_receipt(self.layout, study, stage, self.fingerprint, list(files))
+        write_receipt(self.layout, study, stage, self.fingerprint, list(files), inputs)
         for name, content in files.items():
             write_whole(self.layout.public(study) / name, content)
         keep(result, self.layout.result(study, stage))

@@ -14,6 +14,8 @@ class Quiet(logging.Filter):
     def __init__(self, workflow: Any) -> None:
         super().__init__()
         self._started = False
+        self.refusal = ""
+        """Why a scheduler refused or ended a job, which then cannot say so itself."""
         asked = workflow.output_settings
         if workflow.is_main_process and not (asked.dryrun or asked.verbose or asked.printshellcmds):
             for handler in logger.handlers:
@@ -26,6 +28,8 @@ class Quiet(logging.Filter):
 
     def filter(self, record: logging.LogRecord) -> bool:
         event, message = str(getattr(record, "event", "")), record.getMessage()
+        if event == "job_error" and (cause := getattr(record, "rule_msg", None)):
+            self.refusal = self.refusal or " ".join(str(cause).partition("sbatch call:")[0].split())
         if not self._started:
             return event not in _EVENTS and not message.startswith(_CHATTER)
         return (

@@ -1,7 +1,13 @@
 """The stages that write a study down for readers."""
 
 from heurlens.pipeline.job import Job
-from heurlens.studies.description import budget_text, changed_keys, design_text, study_yaml
+from heurlens.studies.description import (
+    changed_keys,
+    design_text,
+    failed_runs_fate,
+    method_sentences,
+    study_yaml,
+)
 
 
 def describe(job: Job) -> None:
@@ -11,6 +17,8 @@ def describe(job: Job) -> None:
 def draw(job: Job) -> None:
     import pandas as pd
 
+    from heurlens.analysis.hazards import told_hazards
+    from heurlens.analysis.regression.wording import counted
     from heurlens.report.exhibits import draw_study
     from heurlens.report.results import Provenance, StudyResults
     from heurlens.saving import contents, versions
@@ -20,10 +28,19 @@ def draw(job: Job) -> None:
     sample, explore, confirm, conclusion = map(job.fetch, ("sample", "explore", "confirm", "conclude"))
     failures = pd.concat([explore.failures, confirm.failures, conclusion.failures], ignore_index=True)
     notes = list(sample.notes)
+    if study.scale < 1:
+        notes.append(f"This is a trial on {100 * study.scale:g}% of the study's instances.")
     if len(failures):
-        fate = "left out" if config.failures == "drop" else "penalised"
-        notes.append(f"{len(failures):,} runs failed and were {fate}.")
-    counts = {f"{split} instances": len(entries) for split, entries in sample.entries.items() if entries}
+        notes.append(f"{counted(len(failures), 'run')} failed; each was {failed_runs_fate(study)}.")
+    if confirm.runs.hazards:
+        notes.append(
+            told_hazards(confirm.runs.hazards).replace("Failures", "Among the confirming runs, failures")
+        )
+    counts = {
+        f"{split} instances": len(entries)
+        for split, entries in sample.entries.items()
+        if entries and entries[0].split == split
+    }
     counts |= {"settings an instance": config.settings, "verifying runs": conclusion.runs}
     results = StudyResults(
         name=study.name,
@@ -37,7 +54,8 @@ def draw(job: Job) -> None:
         confirmation=conclusion.confirmation,
         failures=failures,
         notes=notes,
-        provenance=Provenance(study.seed, versions(), design_text(study), counts, budget_text(study)),
+        cost=study.solver.problem.cost if study.solver.problem else "",
+        provenance=Provenance(study.seed, versions(), design_text(study), counts, method_sentences(study)),
         picture=explore.picture,
         changed=changed_keys(study),
     )

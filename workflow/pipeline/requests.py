@@ -8,6 +8,7 @@ an input that is newer than the outputs.
 
 import json
 import time
+from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -18,6 +19,7 @@ from heurlens.fingerprint import fingerprint
 from heurlens.pipeline.layout import Layout
 from heurlens.saving import versions
 from heurlens.solvers.sources import digest_files
+from heurlens.studies.inputs import Input, Inputs
 from heurlens.studies.loading import PACKAGE_CONFIG
 from heurlens.studies.study import Study
 
@@ -76,8 +78,20 @@ def write_request(layout: Layout, study: str, stage: str, wanted: str, content: 
     write_whole(layout.request(study, stage, wanted), json.dumps(request))
 
 
-def write_receipt(layout: Layout, study: str, stage: str, answered: str, files: list[str]) -> None:
-    write_whole(layout.receipt(study, stage), json.dumps({"fingerprint": answered, "files": files}))
+def write_receipt(
+    layout: Layout, study: str, stage: str, answered: str, files: list[str], inputs: Sequence[Input]
+) -> None:
+    write_whole(
+        layout.receipt(study, stage), json.dumps({"fingerprint": answered, "files": files, "inputs": inputs})
+    )
+
+
+def inputs_were_edited(layout: Layout, study: Study) -> bool:
+    """Only finished runs show which data files the solver reads, so no fingerprint can hold them."""
+    receipts = [read_receipt(layout, study.name, split) for split in ("explore", "confirm")]
+    return bool(
+        Inputs(study.solver).edited(each for receipt in receipts for each in receipt.get("inputs", ()))
+    )
 
 
 def withdraw(layout: Layout, study: str, stage: str, wanted: str) -> None:

@@ -5,11 +5,11 @@ import sys
 import time
 
 from heurlens.design.errors import InputError
-from heurlens.design.values import Setting
 from heurlens.files import fetch, keep
 from heurlens.pipeline.job import Job
 from heurlens.solvers.protocol import RunFailed
-from heurlens.studies.batch import Finished, cut, perform
+from heurlens.studies.batch import Finished, Listed, cut, perform
+from heurlens.studies.inputs import Inputs
 from heurlens.studies.sample import Sample, draw_sample, with_files
 
 _STATUS_SECONDS = 0.5
@@ -35,15 +35,21 @@ def solve(job: Job) -> None:
     drawn: Sample = job.fetch("sample")
     if drawn.solver_identity != study.solver_identity:
         raise InputError("the solver's files changed while the study ran; start it again")
-    listed: list[Setting] | None = job.fetch("listed") if split == "verify" else None
+    listed: list[Listed] | None = job.fetch("listed") if split == "verify" else None
     settings = study.config.settings if listed is None else len(listed)
     number, count = job.batch or (1, 1)
     slots = cut(study, drawn.entries[split], settings, number - 1, count)
+    slots = [slot for slot in slots if not listed or slot.entry.split in listed[slot.number - 1].splits]
+    fixed = None if listed is None else [each.setting for each in listed]
     job.say("solving" if listed is None else "checking the advice and the ablation with real runs")
     whole, said = sum(slot.weight for slot in slots) * count, time.monotonic()
     finished, pictured, stop = [], drawn.pictured.name, job.layout.statuses / f"{study.name}.stop"
     try:
-        for slot, run in zip(slots, perform(study, slots, job.layout.store, listed), strict=True):
+        for slot, run in zip(
+            slots,
+            perform(study, slots, job.layout.store, fixed),
+            strict=True,
+        ):
             finished.append(
                 run if run.entry.name == pictured else run._replace(record=run.record._replace(solution=None))
             )
@@ -70,9 +76,12 @@ def collect(job: Job) -> None:
     from heurlens.studies import run_table
 
     split, drawn, finished = job.status.stage, job.fetch("sample"), gathered(job)
+    inputs = sorted({(name, digest) for run in finished for name, digest in run.record.inputs})
+    for name in Inputs(job.study.solver).edited(inputs):
+        raise InputError(f"{name} changed while the study ran; start it again")
     table = run_table.run_table(job.study, drawn, finished)
     collected = run_table.collect(job.study, drawn, finished, table)
     tables = {"runs": table, "timings": run_table.timing_table(finished)}
     if len(collected.failures):
         tables["failures"] = collected.failures
-    job.publish(collected, {f"{split}/{name}.csv": to_csv(table) for name, table in tables.items()})
+    job.publish(collected, {f"{split}/{name}.csv": to_csv(table) for name, table in tables.items()}, inputs)

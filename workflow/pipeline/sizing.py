@@ -14,6 +14,9 @@ _WAVES = 3
 """Batches a core. More would even out the end, and each costs a Python start."""
 _SHORTEST_LOCAL, _SHORTEST_QUEUED, _LONGEST_QUEUED = 4.0, 120.0, 3600.0
 _MAX_BATCHES = 1000
+
+_LONGEST_BOUND = 11 * 3600.0
+"""With its margin, such a job fits a partition of twelve hours."""
 _OUTLINES = 100
 
 
@@ -45,8 +48,8 @@ def size_of(load: Load, known: bool, all_seconds: float, slots: int, queued: boo
         even = all_seconds / (slots * _WAVES)
         length = min(max(even, _SHORTEST_QUEUED), _LONGEST_QUEUED) if queued else max(even, _SHORTEST_LOCAL)
         batches = math.ceil(load.seconds / length)
-    else:  # on a cluster, no job may need over twelve hours even if every run meets the time limit
-        batches = max(slots, math.ceil(load.seconds / (12 * _LONGEST_QUEUED)) if queued else 0)
+    else:  # every run may meet the time limit
+        batches = max(slots, math.ceil(load.seconds / _LONGEST_BOUND) if queued else 0)
     batches = max(1, min(batches, load.runs, _MAX_BATCHES))
     seconds = load.seconds * math.ceil(load.runs / batches) / max(load.runs, 1)
     minutes = math.ceil(10 + seconds * (5 if known else 1) / 60)

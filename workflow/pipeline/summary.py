@@ -18,11 +18,13 @@ def success_summary(layout: Layout, statuses: Mapping[str, Status], took: timede
     return f"Done in {took}: {solved:,} runs solved, {reused:,} taken from the store.\n{place}"
 
 
-def failure_summary(layout: Layout, statuses: Mapping[str, Status], log: list[str]) -> str:
+def failure_summary(layout: Layout, statuses: Mapping[str, Status], log: list[str], refusal: str) -> str:
     errors = {status.study: status.error for status in reversed(list(statuses.values())) if status.error}
     lines = [f"Error: {error}" for error in errors.values()]
     if not lines and shutil.disk_usage(layout.results).free < _FULL_DISK_BYTES:
         lines = [f"Error: the disk that holds {layout.results} is full; make room"]
+    if not lines and refusal:
+        lines = [f"Error: {refusal}"]
     logs = ", ".join(map(os.path.abspath, log)) or layout.logs
     lines = lines or [
         f"Stopped by you, or by a job that ran out of time or memory or could not start; see {logs}."

@@ -47,7 +47,13 @@ class Pipeline:
         }
         self._wanted["", PAGE] = fingerprint([[name, self._wanted[name, "draw"]] for name in self.studies])
         self._wanted["", "kernels"] = fingerprint(requests.code("analysis"), requests.code(""))
-        self._stale = [key for key in self._wanted if not self._is_answered(*key)]
+        studies = self.project.studies.values()
+        edited = {study.name for study in studies if requests.inputs_were_edited(self.layout, study)}
+        self._stale = [
+            (name, stage)
+            for name, stage in self._wanted
+            if name in edited or (edited and stage == PAGE) or not self._is_answered(name, stage)
+        ]
         if workflow.is_main_process:
             self._write_requests()
 
@@ -62,9 +68,9 @@ class Pipeline:
             with located(f"{self.project.path}: studies.{name}"):
                 loads[name] = expected_loads(study, trial)
         seconds = sum(load.seconds for splits, known in loads.values() if known for load in splits.values())
-        # Snakemake gives a local run cores alone, and a cluster run a number of jobs.
+        # Snakemake gives a local run cores alone, and a cluster run a number of jobs, which no cores cap.
         nodes, cores = (workflow.global_resources[name].value for name in ("_nodes", "_cores"))
-        slots = min(nodes or sys.maxsize, cores or sys.maxsize) if nodes or cores else 1
+        slots = nodes or cores or 1
         return {
             (name, split): size_of(load, known, seconds, slots, queued=nodes is not None)
             for name, (splits, known) in loads.items()
@@ -144,6 +150,11 @@ class Pipeline:
         self.layout.statuses.mkdir(exist_ok=True)
         self._quiet.start()
         loads = {key: self.sizes[key].load for key in self._stale if key[1] in ("explore", "confirm")}
+        runs = sum(size.load.runs for (_, split), size in self.sizes.items() if split != "verify")
+        plan = (
+            f"{', '.join(self.studies)} from {self.project.path}: {runs:,} runs, into {self.layout.results}"
+        )
+        print(f"Running {plan}", file=sys.stderr)
         self._started, self._display = time.monotonic(), Display(self.layout.statuses, loads)
         self._display.start()
         atexit.register(self._display.stop)
@@ -155,7 +166,7 @@ class Pipeline:
         summary = (
             success_summary(self.layout, statuses, took)
             if succeeded
-            else failure_summary(self.layout, statuses, log)
+            else failure_summary(self.layout, statuses, log, self._quiet.refusal)
         )
         print(summary, file=sys.stderr)
 

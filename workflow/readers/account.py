@@ -1,23 +1,27 @@
-"""What was decided about each column and each failed run, for the user to check."""
+"""What was decided about each column, for the user to check."""
 
-import numpy as np
+import re
+
 import pandas as pd
 
+from heurlens.analysis.labels import words
 from heurlens.analysis.roles.inference import Roles, tells_features
 from heurlens.analysis.roles.outcomes import may_be_outcome
-from heurlens.analysis.roles.patterns import steps
 from heurlens.design.domains import Levels
 from heurlens.design.space import Factor, Space
 from heurlens.design.values import spell
-from heurlens.readers.log import Log
 
 _LISTED_LEVELS = 8
 
+_GAIN = re.compile(
+    r"\b(profit|score|accuracy|fitness|reward|revenue|utility|throughput|hypervolume|auc|f1)\b"
+)
+
 
 def describe(
-    roles: Roles, space: Space, ignored: list[str], penalise: bool
+    roles: Roles, space: Space, ignored: list[str], named: list[str]
 ) -> tuple[pd.DataFrame, list[str]]:
-    """A row a column, and notes on what must not be overlooked."""
+    """A row a column, and notes on what must not be overlooked. The user `named` some as parameters."""
     runs, table = roles.runs, roles.table
     rows = [(runs.response, "cost", "higher is better" if runs.maximise else "lower is better")]
     if runs.instance:
@@ -33,26 +37,11 @@ def describe(
         notes.append("With about one run an instance, a feature passes for a parameter unless you name it.")
     parameters = runs.table[[factor.name for factor in space.parameters if not factor.constant]]
     for name in parameters:
-        if space[name].as_observed and may_be_outcome(name, parameters, runs.instance_codes):
+        if name not in named and may_be_outcome(name, parameters, runs.instance_codes):
             notes.append(f"'{name}' is taken for a parameter. If it was measured and not set, ignore it.")
-    if runs.dropped:
-        fate = "have the worst cost on their instance" if penalise else "are left out"
-        notes.append(f"{runs.dropped:,} of {len(table):,} runs have no finite cost, and {fate}.")
-        notes += [] if penalise else _failure_bias(table, space, ~np.isfinite(table[runs.response]))
+    if not runs.maximise and _GAIN.search(words(runs.response)):
+        notes.append(f"A lower '{runs.response}' is taken to be better. If a higher one is, ask to maximise.")
     return pd.DataFrame(rows, columns=["column", "role", "read as"]), notes
-
-
-def failures_of(roles: Roles, given: pd.DataFrame, log: Log | None) -> pd.DataFrame:
-    runs = roles.runs
-    failed = ~np.isfinite(roles.table[runs.response])
-    cells = given[runs.response][failed].map(lambda cell: "empty" if pd.isna(cell) else str(cell))
-    return pd.DataFrame(
-        {
-            "instance": roles.table[runs.instance][failed].astype(str) if runs.instance else "",
-            "status": log.runs["status"][failed] if log and "status" in log.runs else cells,
-            "message": [f"run {row + 1:,} has no finite cost" for row in np.flatnonzero(failed)],
-        }
-    )
 
 
 def _reading(factor: Factor, column: pd.Series) -> str:
@@ -69,13 +58,3 @@ def _reading(factor: Factor, column: pd.Series) -> str:
         meaning = "inactive" if factor.role == "parameter" else "unknown"
         reading += f"; {meaning} (empty or NA) in {empty:,} runs"
     return reading + (f"; active when {factor.when.text}" if factor.when else "")
-
-
-def _failure_bias(table: pd.DataFrame, space: Space, failed: pd.Series) -> list[str]:
-    """Leaving failed runs out flatters the settings that fail."""
-    from scipy.stats import chi2_contingency
-
-    tests = {f.name: chi2_contingency(pd.crosstab(steps(table[f.name]), failed)) for f in space.parameters}
-    names = [f"'{name}'" for name, test in tests.items() if test.pvalue < 0.001 / len(tests)]
-    advice = "so leaving them out flatters some settings. Penalise them to count failure as a bad result"
-    return [f"Failures depend on {', '.join(names)}, {advice}."] if names and failed.sum() >= 5 else []

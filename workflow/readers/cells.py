@@ -17,6 +17,8 @@ from heurlens.readers.numbers import is_number, with_numbers
 
 MAX_COLUMNS = 1000
 
+MAX_CELLS = 15_000_000
+
 _SUMMARY = re.compile(
     r"(grand )?(total|totals|sum|mean|average|avg|median|min|max|minimum|maximum|std|sd|count|"
     r"summe|gesamt|mittelwert|moyenne|media|promedio|totale|totaal)[.:]?"
@@ -113,6 +115,11 @@ def _named(cells: pd.DataFrame, header: list[str]) -> pd.DataFrame:
             continue
         name = name or f"column {position + 1}"
         if name in columns and not columns[name].equals(column):
-            raise InputError(f"two different columns are named '{name}'; rename one")
+            raise InputError(f"two different columns are named '{name}'; give each its own name, in one row")
         columns[name] = column
     return pd.DataFrame(columns)
+
+
+def require_few_cells(rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        raise InputError(f"the table has over {MAX_CELLS:,} cells; analyse a sample of its instances")

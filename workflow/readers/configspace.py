@@ -1,13 +1,16 @@
 """SMAC's parameter space, from ConfigSpace's JSON or from a PCS file of either syntax."""
 
 import re
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from heurlens.analysis.roles.dependence import written_name, written_value
 from heurlens.design.domains import Levels, Range
 from heurlens.design.errors import InputError
 from heurlens.design.space import Factor, Space
+from heurlens.design.syntax import written_name, written_value
+from heurlens.design.values import Value, spell
 from heurlens.readers.log import read_rules
 
 _RELATIONS = {
@@ -22,38 +25,46 @@ _PCS_CLAUSE = re.compile(r"([^\s=!<>&|{,]+)\s*(?:\sin\s*\{(.*?)\}|(==|!=|=|<|>)\
 
 
 def from_json(space: dict[str, Any]) -> Space:
-    factors = [_json_factor(entry) for entry in space["hyperparameters"]]
-    conditions = [(rule["child"], _json_rule(rule)) for rule in space.get("conditions", [])]
-    return _space(factors, conditions, [_json_rule(rule) for rule in space.get("forbiddens", [])])
+    factors = {entry["name"]: _json_factor(entry) for entry in space["hyperparameters"]}
+    rules = space.get("conditions", [])
+    children = {rule["child"] for rule in rules}
+    conditions = [(rule["child"], _json_rule(rule, factors, children)) for rule in rules]
+    return _space(
+        factors, conditions, [_json_rule(rule, factors, ()) for rule in space.get("forbiddens", [])]
+    )
 
 
 def from_pcs(text: str) -> Space:
-    factors, conditions, forbidden = [], [], []
+    factors, conditions, forbidden = {}, [], []
     for number, raw in enumerate(text.splitlines(), 1):
         line = raw.partition("#")[0].strip()
         if line.startswith("{"):
-            forbidden.append(" and ".join(map(_pcs_clause, _PCS_CLAUSE.finditer(line))))
+            forbidden.append(line)
         elif match := _PCS_PARAMETER.fullmatch(line):
-            factors.append(_pcs_factor(match))
+            factors[match["name"]] = _pcs_factor(match)
         elif "|" in line:
-            child, _, condition = line.partition("|")
-            conditions.append((child.strip(), _PCS_CLAUSE.sub(_pcs_clause, condition).strip()))
+            conditions.append(line.split("|", 1))
         elif line and not line.endswith(":"):
             raise InputError(
                 f"line {number} is no parameter, condition or forbidden setting; mend or remove it"
             )
-    return _space(factors, conditions, forbidden)
+    clause = partial(_pcs_clause, factors)
+    return _space(
+        factors,
+        [(child.strip(), _PCS_CLAUSE.sub(clause, condition).strip()) for child, condition in conditions],
+        [" and ".join(map(clause, _PCS_CLAUSE.finditer(line))) for line in forbidden],
+    )
 
 
-def _space(factors: list[Factor], conditions: list[tuple[str, str]], forbidden: list[str]) -> Space:
-    names = [factor.name for factor in factors]
+def _space(factors: dict[str, Factor], conditions: list[tuple[str, str]], forbidden: list[str]) -> Space:
+    names = list(factors)
 
     def with_condition(factor: Factor) -> Factor:
         texts = [text for child, text in conditions if child == factor.name]
         when = read_rules(texts if len(texts) < 2 else [_joined("and", texts)], names)
         return replace(factor, when=when[0]) if when else factor
 
-    return Space(tuple(map(with_condition, factors)), read_rules(forbidden, names))
+    return Space(tuple(map(with_condition, factors.values())), read_rules(forbidden, names))
 
 
 def _joined(word: str, texts: list[str]) -> str:
@@ -74,15 +85,36 @@ def level(choice: Any) -> Any:
     return choice if isinstance(choice, bool | int | float | str) else str(choice)
 
 
-def _json_rule(rule: dict[str, Any]) -> str:
+def _json_rule(rule: dict[str, Any], factors: dict[str, Factor], conditional: Collection[str]) -> str:
     kind = rule["type"].rpartition("_")[2]
     if kind in ("AND", "OR"):
-        return _joined(kind.lower(), list(map(_json_rule, rule.get("conditions") or rule["clauses"])))
-    left = written_name(rule.get("parent") or rule.get("left") or rule["name"])
+        parts = rule.get("conditions") or rule["clauses"]
+        return _joined(kind.lower(), [_json_rule(part, factors, conditional) for part in parts])
+    name = rule.get("parent") or rule.get("left") or rule["name"]
     if kind == "IN":
-        return f"{left} in [{', '.join(written_value(level(value)) for value in rule['values'])}]"
-    right = written_name(rule["right"]) if "right" in rule else written_value(level(rule["value"]))
-    return f"{left} {_RELATIONS[rule.get('lambda', kind)]} {right}"
+        return _among(name, map(level, rule["values"]))
+    relation = _RELATIONS[rule.get("lambda", kind)]
+    if "right" in rule:
+        return f"{written_name(name)} {relation} {written_name(rule['right'])}"
+    text = _compared(factors[name], relation, level(rule["value"]))
+    # As ConfigSpace samples, a parent that is inactive differs from every value.
+    return f"is.na({written_name(name)}) or {text}" if relation == "!=" and name in conditional else text
+
+
+def _among(name: str, values: Iterable[Value]) -> str:
+    return f"{written_name(name)} in [{', '.join(map(written_value, values))}]"
+
+
+def _compared(factor: Factor, relation: str, value: Value) -> str:
+    """An ordinal's levels compare by their places, and not by their spelling."""
+    domain = factor.domain
+    if isinstance(domain, Levels) and relation[0] in "<>":
+        place = domain.names.index(spell(value))
+        start, stop = (
+            (0, place + (relation == "<=")) if relation[0] == "<" else (place + (relation == ">"), None)
+        )
+        return _among(factor.name, domain.values[start:stop])
+    return f"{written_name(factor.name)} {relation} {written_value(value)}"
 
 
 def _pcs_factor(match: re.Match[str]) -> Factor:
@@ -95,9 +127,13 @@ def _pcs_factor(match: re.Match[str]) -> Factor:
     return Factor(name, domain, default=int(float(default)) if integer else float(default))
 
 
-def _pcs_clause(match: re.Match[str]) -> str:
+def _pcs_clause(factors: dict[str, Factor], match: re.Match[str]) -> str:
     name, among, relation, value = match.groups()
     if among is not None:
-        return f"{written_name(name)} in [{', '.join(written_value(v.strip()) for v in among.split(','))}]"
-    right = value if relation in "<>" else written_value(value)
-    return f"{written_name(name)} {'==' if relation == '=' else relation} {right}"
+        return _among(name, (value.strip() for value in among.split(",")))
+    factor = factors[name]
+    return _compared(
+        factor,
+        "==" if relation == "=" else relation,
+        float(value) if isinstance(factor.domain, Range) else value,
+    )

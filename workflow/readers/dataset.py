@@ -1,6 +1,6 @@
 """Runs made elsewhere, ready for analysis, with an account of how they were read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -9,32 +9,37 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.labels import Declared, by_column, find_column, with_plain_labels
+from heurlens.analysis.labels import Declared, by_column, find_column, fold, with_plain_labels
 from heurlens.analysis.roles.adaptivity import sign_of_tuning
 from heurlens.analysis.roles.inference import Roles, infer_roles
 from heurlens.analysis.runs import Runs
 from heurlens.analysis.tuning import Tuning, compare_best
 from heurlens.design.errors import InputError, located
 from heurlens.design.space import Space
-from heurlens.readers.account import describe, failures_of
+from heurlens.readers.account import describe
+from heurlens.readers.failures import settle_failures
 from heurlens.readers.features import features_of, instance_column, telling_features
 from heurlens.readers.log import Log, as_table, covering, with_declarations
 from heurlens.readers.sources import read_source
 from heurlens.readers.tables import read_table
+from heurlens.readers.wide import lengthened, refuse_wide
+from heurlens.readers.workbook import NOTES
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
     """What the user said about the runs. `heurlens.analyse` explains each."""
 
-    response: str = "cost"
+    response: str | Sequence[str] = "cost"
     instance: str | None = None
     maximise: bool = False
     parameters: Declared = None
     features: Declared = None
     ignore: Iterable[str] = ()
     feature_table: Any = None
-    penalise: bool = False
+    sheet: str | Sequence[str] = ()
+    penalise: bool | None = None
+    literal_costs: bool = False
     tuned: bool | None = None
 
 
@@ -55,20 +60,26 @@ class Dataset:
 def read_dataset(source: Any, request: Request) -> Dataset:
     declared = request.parameters.items() if isinstance(request.parameters, Mapping) else ()
     text = [request.instance or "instance", *(name for name, kind in declared if _declares_na(kind))]
-    read = read_source(source, request.response, request.instance, text)
+    costs = _as_list(request.response) or ["cost"]
+    read = read_source(source, costs[0], request.instance, text, _as_list(request.sheet))
     log = read if isinstance(read, Log) else None
-    table, request, notes = _from_log(read, request) if isinstance(read, Log) else _from_table(read, request)
+    if log and costs[1:]:
+        raise InputError("a tuner's log is analysed for one objective at a time; name one as the cost")
+    table, request, notes = _from_log(log, request) if log else _from_table(read, request, costs)
     table, request = _with_features(table, request, log, notes)
     options = (request.maximise, request.parameters, request.features, request.ignore)
-    roles = infer_roles(table, request.response, request.instance, *options)
+    roles = infer_roles(table, str(request.response), request.instance, *options)
     if all(factor.constant for factor in roles.runs.space.parameters):
         why = "".join(f"; '{name}' is {reason}" for name, reason in roles.set_aside.items())
         raise InputError(f"no parameter varies within an instance{why}; name the parameters")
-    space = with_declarations(roles.runs.space, log.space) if log else roles.runs.space
-    runs, rows = _usable_runs(roles, space, request.penalise)
 
-    account, remarks = describe(roles, space, list(by_column(table, request.ignore)), request.penalise)
-
+    space = with_declarations(roles.runs, log.space) if log else roles.runs.space
+    account, remarks = describe(
+        roles, space, *(list(by_column(table, n)) for n in (request.ignore, request.parameters))
+    )
+    settled = settle_failures(roles, table[roles.runs.response], log, request.penalise, request.literal_costs)
+    runs, rows = _usable_runs(roles, space, settled.cost)
+    runs = replace(runs, hazards=settled.hazards)
     adaptive, tuning = _adaptive(runs, log, request.tuned), None
     if adaptive:
         # How often a tuner tried a value says where it searched, so values are weighed evenly.
@@ -77,7 +88,11 @@ def read_dataset(source: Any, request: Request) -> Dataset:
     if adaptive or log:
         elites = [] if log is None else log.settings.loc[list(log.elites)].to_dict("records")
         tuning = compare_best(runs, _seeds(table, roles, log, rows), elites)
-    return Dataset(runs, failures_of(roles, table, log), account, [*notes, *remarks], adaptive, tuning, log)
+    return Dataset(runs, settled.failures, account, [*notes, *remarks, *settled.notes], adaptive, tuning, log)
+
+
+def _as_list(names: str | Sequence[str]) -> list[str]:
+    return list(names) if isinstance(names, list | tuple | pd.Index) else [str(names)]
 
 
 def _adaptive(runs: Runs, log: Log | None, tuned: bool | None) -> str | None:
@@ -91,15 +106,26 @@ def _declares_na(distribution: Any) -> bool:
     return "NA" in distribution if isinstance(distribution, list | tuple | str) else False
 
 
-def _from_table(table: pd.DataFrame, request: Request) -> tuple[pd.DataFrame, Request, list[str]]:
-    table = with_plain_labels(table)
-    if request.instance is not None:
-        return table, request, []
-    named = (request.parameters, request.features, request.ignore, [request.response])
-    taken = [name for names in named for name in by_column(table, names)]
-    if instance := instance_column(table.drop(columns=taken)):
-        return table, replace(request, instance=instance), [f"'{instance}' was taken to name the instances."]
-    return table, request, ["No column seems to name the instances. If one does, give it as the instance."]
+def _from_table(
+    table: pd.DataFrame, request: Request, costs: list[str]
+) -> tuple[pd.DataFrame, Request, list[str]]:
+    notes, table = list(table.attrs.get(NOTES, ())), with_plain_labels(table)
+    named = (request.parameters, request.features, request.ignore)
+    free = table.drop(columns=[name for names in named for name in by_column(table, names)])
+    if request.instance is None:
+        instance = instance_column(free[[name for name in free if fold(name) not in map(fold, costs)]])
+        if instance and fold(instance) != "instance":
+            notes.append(f"'{instance}' was taken to name the instances.")
+    else:
+        instance = find_column(table, request.instance)
+    if costs[1:]:
+        request = replace(request, response="cost", instance=instance or "instance")
+        return lengthened(table, costs, instance), request, notes
+    if not request.parameters and instance in free:
+        refuse_wide(free, instance)
+    if instance is None:
+        notes.append("No column seems to name the instances. If one does, give it as the instance.")
+    return table, replace(request, response=costs[0], instance=instance), notes
 
 
 def _from_log(log: Log, request: Request) -> tuple[pd.DataFrame, Request, list[str]]:
@@ -112,7 +138,8 @@ def _from_log(log: Log, request: Request) -> tuple[pd.DataFrame, Request, list[s
     parameters = {name: domains.get(name) for name in kept} | by_column(table, request.parameters)
     maximise = request.maximise or log.maximise
     request = replace(request, response=response, instance=instance, parameters=parameters, maximise=maximise)
-    return table, request, list(log.notes)
+    seed = ["The parameter 'seed' is taken for the runs' seed, and left out."] * ("seed" in log.settings)
+    return table, request, [*log.notes, *seed]
 
 
 def _with_features(
@@ -139,13 +166,9 @@ def _with_features(
     return pd.concat([table, joined[kept]], axis=1), request
 
 
-def _usable_runs(roles: Roles, space: Space, penalise: bool) -> tuple[Runs, np.ndarray]:
+def _usable_runs(roles: Roles, space: Space, cost: pd.Series) -> tuple[Runs, np.ndarray]:
     """The runs that have a cost, and where each was in the table."""
     runs, table = roles.runs, roles.table.copy()
-    cost = table[runs.response].where(np.isfinite(table[runs.response]))
-    if penalise:
-        by_instance = cost.groupby(table[runs.instance] if runs.instance else np.zeros(len(cost)))
-        cost = cost.fillna(by_instance.transform("min" if runs.maximise else "max"))
     table[runs.response] = cost
     keys = [*([runs.instance] if runs.instance else []), *sorted(space.names), runs.response]
     rows = table[cost.notna()].sort_values(keys).index.to_numpy()

@@ -6,8 +6,8 @@ from pathlib import PureWindowsPath
 
 import pandas as pd
 
-from heurlens.analysis.labels import fold
-from heurlens.analysis.roles.columns import as_levels, words
+from heurlens.analysis.labels import fold, words
+from heurlens.analysis.roles.columns import as_levels
 from heurlens.design.errors import InputError
 
 _INSTANCE_NAMES = (

@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from heurlens.design.distributions import write_distribution
 from heurlens.design.domains import Domain, Levels, Range
 from heurlens.design.errors import InputError
 from heurlens.design.space import Factor, Space
+from heurlens.design.values import Value
 from heurlens.readers.log import Log, read_rules
 from heurlens.readers.tables import read_bytes
 
@@ -27,7 +29,7 @@ def read_irace(path: Path) -> Log:
         raise InputError("the log holds no finished runs; let irace finish its first iteration")
     settings = pd.DataFrame(log["settings"]).set_index(".ID.")[log["names"]]
     blocks = np.array(log["block"]) - 1
-    instances = [str(name) for name in log["instances"]]
+    instances = [_instance_name(number, given) for number, given in enumerate(_listed(log["instances"]), 1)]
     runs = {
         "setting": list(map(int, log["setting"])),
         "instance": np.array(instances)[np.array(log["block_instance"])[blocks] - 1],
@@ -36,6 +38,7 @@ def read_irace(path: Path) -> Log:
     }
     # irace numbers the user's own settings first, and an ablation's path starts at its source.
     default = log["source"][:1] or ([1] if any(log["first_file"] + log["first_given"]) else [])
+    default = default if set(default) <= set(settings.index) else []  # it drops one that is forbidden
     factors = [_factor(log, name, settings[name], default) for name in log["names"]]
     return Log(
         tuner="irace",
@@ -45,6 +48,7 @@ def read_irace(path: Path) -> Log:
         elites=tuple(next(filter(None, reversed(log["elites"])), ())),
         instances=tuple(instances),
         switches=dict(zip(log["names"], log["switches"], strict=True)),
+        distributions=_dependent_ranges(log, factors),
         notes=(_CAPPED,) if any(log["capping"]) else (),
     )
 
@@ -70,6 +74,26 @@ def _export(path: Path) -> dict[str, Any]:
             raise InputError(f"R cannot read it ({cause}); give the file that irace's logFile names")
         exported = Path(folder, "json").read_text(encoding="utf-8", errors="replace")
     return dict(json.loads(exported, strict=False))
+
+
+def _listed(given: list[Any] | dict[str, Any]) -> list[Any]:
+    return list(given.values()) if isinstance(given, dict) else given
+
+
+def _instance_name(number: int, given: Any) -> str:
+    """A target function in R may take any object for an instance."""
+    single = given[0] if isinstance(given, list) and len(given) == 1 else given
+    return f"instance {number}" if isinstance(single, list | dict) else str(single)
+
+
+def _dependent_ranges(log: dict[str, Any], factors: list[Factor]) -> dict[str, str | list[Value]]:
+    ranges: dict[str, str | list[Value]] = {}
+    for factor in factors:
+        bounds = [str(bound) for bound in log["domains"][factor.name]]
+        if isinstance(factor.domain, Range) and read_rules(bounds, log["names"]):
+            shape = str(write_distribution(factor.domain)).partition("(")[0]
+            ranges[factor.name] = f"{shape}({', '.join(bounds)})"
+    return ranges
 
 
 def _factor(log: dict[str, Any], name: str, column: pd.Series, default: list[int]) -> Factor:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from heurlens.analysis.roles.columns import as_numbers
+from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Range
 from heurlens.design.errors import InputError
 from heurlens.design.expression import Expression
 from heurlens.design.space import Factor, Space
+from heurlens.design.values import Value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +30,9 @@ class Log:
     """All that the tuner was given, in its order."""
     features: pd.DataFrame | None = None
     switches: dict[str, str] = field(default_factory=dict)
+
+    distributions: dict[str, str | list[Value]] = field(default_factory=dict)
+    """As a study writes them, where the tuner drew by steps, or between bounds that hang on others."""
     notes: tuple[str, ...] = ()
 
 
@@ -65,16 +70,25 @@ def as_table(log: Log) -> tuple[pd.DataFrame, str, str | None]:
     return table.assign(**{instance: log.runs["instance"]}), response, instance
 
 
-def with_declarations(inferred: Space, declared: Space) -> Space:
+def with_declarations(runs: Runs, declared: Space) -> Space:
     """The tuner's conditions, defaults and forbidden settings, in place of what the runs suggest."""
-    names = set(inferred.names)
+    names = set(runs.space.names)
 
     def merged(factor: Factor) -> Factor:
         if factor.name not in declared.names:
             return factor
         when = declared[factor.name].when
-        when = when if when and when.names <= names else factor.when
+        when = when if when and when.names <= names and _explains_gaps(when, factor, runs) else factor.when
         return replace(factor, when=when, default=declared[factor.name].default)
 
     forbidden = tuple(rule for rule in declared.forbidden if rule.names <= names)
-    return replace(inferred, factors=tuple(map(merged, inferred)), forbidden=forbidden)
+    return replace(runs.space, factors=tuple(map(merged, runs.space)), forbidden=forbidden)
+
+
+def _explains_gaps(when: Expression, child: Factor, runs: Runs) -> bool:
+    """A condition that we read otherwise than the tuner did would switch off what was active."""
+    active = runs.table[child.name].notna()
+    if active.all():  # some tuners record a value for what is inactive
+        return True
+    cases = runs.table.loc[active, sorted(when.names)].drop_duplicates()
+    return all(map(when.holds, runs.rows(cases.index).settings))

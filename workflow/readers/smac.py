@@ -36,14 +36,15 @@ def _read(path: Path, response: str) -> Log:
     runs = pd.DataFrame(map(_run, history["data"]))
     objective = _objective(np.ravel(scenario.get("objectives", "cost")).tolist(), response)
     cost = runs["cost"].map(lambda costs: np.take(costs, objective, mode="clip")).astype(float)
-    runs["cost"] = cost.where(runs["status"].isin(_COSTED) & (cost != _CRASH_COST))
+    crash_cost = np.take(scenario.get("crash_cost", np.inf), objective, mode="clip")  # also of a time-out
+    runs["cost"] = cost.where(runs["status"].isin(_COSTED) & ~cost.isin([_CRASH_COST, crash_cost]))
     settings = {int(key): {n: level(v) for n, v in s.items()} for key, s in history["configs"].items()}
     cut_short = runs["status"][runs["cost"].notna() & ~runs["status"].isin(_COSTED[:2])].value_counts()
     notes = [
         f"{n:,} runs ended as '{status}'; they have the cost that SMAC gave them."
         for status, n in cut_short.items()
     ]
-    features = _features(path.parent, scenario)
+    features, elites = _features(path.parent, scenario), _elites(path.parent, runs, scenario)
     if runs["budget"].nunique() > 1:
         runs, features = _with_budgets_as_instances(runs, features)
         notes.append(
@@ -54,6 +55,7 @@ def _read(path: Path, response: str) -> Log:
         runs=runs.drop(columns=["budget", *(["instance"] if runs["instance"].isna().all() else [])]),
         settings=pd.DataFrame(list(settings.values()), index=list(settings), dtype=object),
         space=_space(path.parent),
+        elites=elites,
         features=features,
         notes=tuple(notes),
     )
@@ -79,6 +81,20 @@ def _objective(objectives: list[str], response: str) -> int:
     if len(objectives) > 1 and response not in objectives:
         raise InputError(f"SMAC had several objectives, so name the cost; {suggest(response, objectives)}")
     return objectives.index(response) if len(objectives) > 1 else 0
+
+
+def _elites(folder: Path, runs: pd.DataFrame, scenario: dict[str, Any]) -> tuple[object, ...]:
+    """Its incumbent; and where budgets differ, the best at the highest, as low ones may favour others."""
+    saved = folder / "intensifier.json"
+    single = np.size(scenario.get("objectives", "cost")) == 1
+    elites = _json(saved).get("incumbent_ids", []) if saved.exists() and single else []
+    done = runs.dropna(subset="cost")
+    if done["budget"].nunique() > 1:
+        highest = (
+            done[done["budget"] == done["budget"].max()].groupby("setting")["cost"].agg(["size", "mean"])
+        )
+        elites += list(highest.sort_values(["size", "mean"], ascending=[False, True]).index)
+    return tuple(dict.fromkeys(each for each in elites if each in set(done["setting"])))
 
 
 def _space(folder: Path) -> Space:

@@ -16,7 +16,9 @@ from heurlens.readers.trials import is_trials_table, read_study, read_trials
 _LOG_NAMES = ("runhistory.json", "irace.Rdata")
 
 
-def read_source(source: Any, response: str, instance: str | None, text: list[str]) -> pd.DataFrame | Log:
+def read_source(
+    source: Any, response: str, instance: str | None, text: list[str], sheets: list[str]
+) -> pd.DataFrame | Log:
     """`text` names the columns of a table file that hold names, even if they look like numbers."""
     if isinstance(source, str | PathLike):
         path = _file_in(Path(source).expanduser())
@@ -26,12 +28,16 @@ def read_source(source: Any, response: str, instance: str | None, text: list[str
         if path.suffix.lower() == ".json":
             with located(path):
                 return read_smac(path, response)
-        source = read_table(path, text)
+        source = read_table(path, text, sheets)
     if hasattr(type(source), "trials_dataframe"):
         return read_study(source, response, instance)
     if not isinstance(source, pd.DataFrame):
         kinds = "a DataFrame, an Optuna study, or the path of a table or a log"
         raise InputError(f"the runs are a {type(source).__name__}; give {kinds}")
+    if isinstance(source.columns, pd.MultiIndex):  # as from trials_dataframe(multi_index=True), or a pivot
+        source = source.set_axis(
+            ["_".join(filter(None, map(str, parts))) for parts in source.columns], axis=1
+        )
     return read_trials(source, response, instance) if is_trials_table(source) else source
 
 

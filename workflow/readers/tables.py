@@ -4,40 +4,39 @@ import csv
 import io
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import duckdb
 import pandas as pd
-from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from heurlens.design.errors import InputError, located
-from heurlens.design.values import spell
-from heurlens.readers.cells import Row, table_of
+from heurlens.design.text import decoded
+from heurlens.readers.cells import Row, require_few_cells, table_of
+from heurlens.readers.workbook import read_workbook
 
 MAX_BYTES = 128 * 2**20
-MAX_CELLS = 15_000_000
 
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _SNIFFED_LINES = 200
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_table(path: Path | str, text: Iterable[str] = ()) -> pd.DataFrame:
+def read_table(path: Path | str, text: Iterable[str] = (), sheets: Sequence[str] = ()) -> pd.DataFrame:
     """Columns of numbers as numbers and the others as text, with NaN for an empty cell.
 
     The instances' column, and those named in `text` in any letter case, stay as they were written.
     """
     with located(path):
         content = read_bytes(Path(path))
+        if content.startswith(_WORKBOOK_STARTS):
+            return read_workbook(content, list(text), sheets)
+        if sheets:
+            raise InputError("only a workbook has sheets; name none")
         if content.startswith(b"PAR1"):
             return _parquet(Path(path))
-        if content.startswith(_WORKBOOK_STARTS):
-            return table_of(_sheet(content), text, separator=None)
         lines = decode(content).replace("\r\n", "\n").replace("\r", "\n")
         separator = _separator(lines)
         return table_of(_rows(lines, separator), text, separator)
@@ -53,10 +52,9 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(content: bytes) -> str:
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if match is None or "\0" in str(match):
+    if (text := decoded(content)) is None:
         raise InputError("this is not text, a workbook or Parquet; save the table as CSV in UTF-8")
-    return str(match)
+    return text
 
 
 @contextmanager
@@ -72,37 +70,10 @@ def _parquet(path: Path) -> pd.DataFrame:
         shutil.copyfile(path, copy)
         try:
             table = connection.read_parquet(str(copy))
-            _require_few_cells(*table.shape)
+            require_few_cells(*table.shape)
             return table.df()
         except duckdb.Error:
             raise InputError("the Parquet file is damaged; save it again") from None
-
-
-def _sheet(content: bytes) -> list[Row]:
-    """The one sheet that holds a table. Others may hold notes, or a much smaller summary."""
-    merges = b"opendocument" not in content[:100]  # calamine has them for every other format
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in shown]
-    except CalamineError as error:
-        raise InputError(f"cannot open the workbook ({error}); save it again as .xlsx or CSV") from None
-    sheet, *rest = sorted(sheets, key=lambda sheet: (sheet.width < 2, -sheet.height))
-    if rest and rest[0].width > 1 and rest[0].height > sheet.height / 2:
-        names = f"'{sheet.name}' and '{rest[0].name}'"
-        raise InputError(f"the sheets {names} both hold a table; save the one to read as a file of its own")
-    _require_few_cells(sheet.total_height, sheet.total_width)
-    rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False)]
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
-        for row in rows[top + 1 : bottom + 1] if left == right < sheet.total_width + 1 else ():
-            row[left] = rows[top][left]  # a cell merged down a column holds for each of its rows
-    return list(enumerate(rows, 1))
-
-
-def _cell(value: Any) -> str:
-    """A true number 1.234 becomes `1.2340`, which cannot be taken for thousands."""
-    text = spell(value)
-    return f"{text}0" if isinstance(value, float) and text[-4:-3] == "." else text
 
 
 def _separator(lines: str) -> str:
@@ -129,15 +100,10 @@ def _separator(lines: str) -> str:
 
 
 def _rows(lines: str, separator: str) -> list[Row]:
-    _require_few_cells(lines.count(separator), 1)
+    require_few_cells(lines.count(separator), 1)
     trimmed = re.sub(f'" +(?=[{separator}\\n])', '"', lines) if separator != " " else lines
     reader = csv.reader(io.StringIO(trimmed), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         return [(reader.line_num, row) for row in reader]
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: {error}; close the quotation mark, or double it") from None
-
-
-def _require_few_cells(rows: int, columns: int) -> None:
-    if rows * columns > MAX_CELLS:
-        raise InputError(f"the table has over {MAX_CELLS:,} cells; analyse a sample of its instances")

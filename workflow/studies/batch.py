@@ -16,6 +16,7 @@ from heurlens.solvers.sources import stat_files
 from heurlens.solving import checked
 from heurlens.store import Record, open_shelf
 from heurlens.studies.entry import Entry
+from heurlens.studies.inputs import Inputs
 from heurlens.studies.study import Study
 
 
@@ -25,6 +26,14 @@ class Slot(NamedTuple):
     entry: Entry
     number: int
     weight: float
+
+
+class Listed(NamedTuple):
+    """A setting that is to be checked with real runs."""
+
+    setting: Setting
+    splits: set[str]
+    """Those whose instances may check it."""
 
 
 class Finished(NamedTuple):
@@ -57,10 +66,12 @@ def perform(
 
     Settings are drawn, unless they are `listed`: then all on an instance share a seed, to compare in pairs.
     """
-    guard = _guard_against_edits(study)
+    guard, inputs = _guard_against_edits(study), Inputs(study.solver)
     for _, group in groupby(slots, key=lambda slot: slot.entry.name):
         own = list(group)
-        yield from _perform_on(study, own[0].entry, [slot.number for slot in own], store, listed, guard)
+        yield from _perform_on(
+            study, own[0].entry, [slot.number for slot in own], store, listed, guard, inputs
+        )
 
 
 def task_of(study: Study, entry: Entry) -> Task:
@@ -80,10 +91,10 @@ def _perform_on(
     store: Path,
     listed: Sequence[Setting] | None,
     guard: Callable[[], None],
+    inputs: Inputs,
 ) -> Iterator[Finished]:
-    prepared = cache(
-        lambda: checked(study.solver, task_of(study, entry))
-    )  # only if a run is not in the store
+    # Only if a run is not in the store.
+    prepared = cache(lambda: checked(study.solver, task_of(study, entry)))
     budget, instance_seed = study.budget(entry), _instance_seed(entry)
     # A program that is handed a path may also go by the file's name.
     instance = entry.digest if study.solver.problem else fingerprint(entry.digest, entry.name)
@@ -93,14 +104,16 @@ def _perform_on(
                 study.draw(entry, number) if listed is None else (listed[number - 1], study.draw(entry, 0)[1])
             )
             run = study.run(setting, seed, budget, number)
-            stored = next(
-                (record for record in shelf.find(run, instance_seed) if _stands(study, record)), None
+            stored = (
+                r for r in shelf.find(run, instance_seed) if _stands(study, r) and not inputs.edited(r.inputs)
             )
-            record = stored or _attempt(study, prepared(), run)
-            if stored is None:
+            reused = (record := next(stored, None)) is not None
+            if record is None:
+                with inputs.during_a_run() as read:
+                    record = _attempt(study, prepared(), run)
                 guard()
-                shelf.add(run, instance_seed, record)
-            yield Finished(entry, number, setting, seed, record, stored is not None)
+                shelf.add(run, instance_seed, record := record._replace(inputs=read))
+            yield Finished(entry, number, setting, seed, record, reused)
 
 
 def _time_limit(study: Study) -> float | None:

@@ -1,6 +1,7 @@
 """A study in words: its resolved form, and where it departs from the paper's."""
 
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 import yaml
@@ -49,13 +50,33 @@ def design_text(study: Study) -> dict[str, str]:
     return texts
 
 
-def budget_text(study: Study) -> str:
-    config = study.config
-    if not (amount := config.seconds or config.budget):
-        return ""
-    # What a budget counts is up to the user's own program.
-    unit = " CPU seconds" if config.seconds else " iterations" if config.solver.name else ""
-    return f"{amount}{unit}" + f", with effort {config.effort:g}" * ("effort" in str(amount))
+def method_sentences(study: Study) -> tuple[str, ...]:
+    config, source, problem = study.config, study.instances, study.solver.problem
+    if isinstance(source, Generated):
+        instances = f"instances from the generator {source.problem.name}"
+    else:
+        patterns = ", ".join(PurePath(name).name for name in config.instances.files)
+        instances = f"instances from {len(source.paths):,} files ({patterns})"
+    sentences = [f"We ran {study.solver.name} on {instances}."]
+    if problem and problem.cost:
+        sentences.append(f"The cost is {problem.cost}.")
+    if amount := config.seconds or config.budget:
+        # What a budget counts is up to the user's own program.
+        unit = " CPU seconds" if config.seconds else " iterations" if config.solver.name else ""
+        effort = f", with effort {config.effort:g}" * ("effort" in str(amount))
+        sentences.append(f"A run's budget was {amount}{unit}{effort}.")
+    if config.failures != "stop":
+        sentences.append(f"A run that failed was {failed_runs_fate(study)}.")
+    return tuple(sentences)
+
+
+def failed_runs_fate(study: Study) -> str:
+    if study.config.failures == "drop":
+        return "left out"
+    penalty = study.config.penalty
+    return "given " + (
+        "the worst cost on the same instance" if penalty is None else f"the cost {spell(penalty)}"
+    )
 
 
 def changed_keys(study: Study) -> list[str] | None:

@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from heurlens.design.domains import Levels
+from heurlens.design.errors import InputError
+from heurlens.design.space import Factor
 from heurlens.design.values import spell
 from heurlens.solving import checked
 from heurlens.studies.batch import task_of
@@ -25,16 +28,26 @@ def try_study(study: Study) -> Iterator[str]:
     sample = draw_sample(study)
     each = {"explore": study.config.settings, "confirm": study.config.settings, "verify": LISTED_SETTINGS}
     counts = {split: len(entries) for split, entries in sample.entries.items()}
+    if any(entry.split != "verify" for entry in sample.entries["verify"]):
+        each["verify"] //= 2  # each setting goes to one of the two splits that stand in
     yield (
         f"{study.name}: {counts['explore']:,} + {counts['confirm']:,} instances × {each['explore']:,} "
-        f"settings, and about {counts['verify'] * LISTED_SETTINGS:,} runs to check the conclusions"
+        f"settings, and about {counts['verify'] * each['verify']:,} runs to check the conclusions"
     )
     yield f"  parameters: {', '.join(factor.name for factor in sample.space.parameters)}"
-    yield f"  features: {', '.join(factor.name for factor in sample.space.features) or 'none'}"
+    yield f"  features: {', '.join(map(_with_extent, sample.space.features)) or 'none'}"
     if not study.config.solver.name:
-        watched = ", ".join(os.path.relpath(source, study.folder) for source in study.solver.sources)
+        watched = ", ".join(
+            os.path.relpath(source, study.folder)
+            for source in (*study.solver.sources, *(study.solver.data_files or list)())
+        )
         yield f"  runs are redone after an edit to: {watched} (add others under solver.files)"
     yield from (f"  {note}" for note in sample.notes)
+    for name, plan in study.config.regression.plans.items():
+        try:
+            plan.check(sample.space)
+        except InputError as error:
+            yield f"  the plan '{name}' will be skipped: {error}"
     if study.solver.compile:
         study.solver.compile()
     with tempfile.TemporaryDirectory() as folder:
@@ -42,9 +55,12 @@ def try_study(study: Study) -> Iterator[str]:
             study, replace(sample, entries={"explore": [sample.pictured]}), Path(folder)
         ).pictured
         setting, seed = study.draw(entry, 1)
-        solve = checked(study.solver, task_of(study, entry))
+        task, run = task_of(study, entry), study.run(setting, seed, study.budget(entry), 1)
+        if study.solver.show_call:
+            yield f"  a call: {study.solver.show_call(task, run)}"
+        solve = checked(study.solver, task)
         start = time.perf_counter()
-        outcome = solve(study.run(setting, seed, study.budget(entry), 1))
+        outcome = solve(run)
         took = time.perf_counter() - start
     yield f"  one run on {entry.name}: cost {spell(round(outcome.cost, 6))} in {took:.2g} s"
     runs = sum(counts[split] * each[split] for split in counts)
@@ -58,6 +74,16 @@ def try_study(study: Study) -> Iterator[str]:
         f"  going by it: {_duration(seconds)} of solving ({_duration(seconds / cores)} on {cores} cores) "
         f"and {disk / 1e6:,.0f} MB of disk"
     )
+
+
+def _with_extent(feature: Factor) -> str:
+    domain = feature.domain
+    extent = (
+        f"{len(domain.values)} levels"
+        if isinstance(domain, Levels)
+        else f"{domain.low:.4g} to {domain.high:.4g}"
+    )
+    return f"{feature.name} ({extent})"
 
 
 def _duration(seconds: float) -> str:

@@ -127,10 +127,8 @@ class InstanceFiles:
                     Entry(name, split, index, place, content, features, quantities, self.paths[name], copy_of)
                 )
         if counts["verify"] and not dealt["verify"]:
-            dealt["verify"] = dealt["confirm"][: counts["verify"]]
-            self.notes.append(
-                "No file was left over to check the advice on; a lower `count` would leave some."
-            )
+            # The advice is then checked on exploring instances, and the ablation on confirming ones.
+            dealt["verify"] = dealt["explore"][: counts["verify"]] + dealt["confirm"][: counts["verify"]]
         return dealt
 
     def _describe(self) -> dict[str, tuple[str, dict[str, Any], dict[str, float]]]:
@@ -168,10 +166,15 @@ def _digest_and_features(path: Path, problem: Problem[Any] | None) -> tuple[str,
 def _read_features(path: Path, names: list[str]) -> dict[str, dict[str, Any]]:
     import pandas as pd
 
+    from heurlens.analysis.roles.columns import as_levels, stray_word
     from heurlens.readers.features import features_of
     from heurlens.readers.tables import read_table
 
     table = read_table(path)
     with located(path):
         rows = features_of(pd.Series(names, index=names), table, "instance").astype(object)
+        for name, column in rows.items():
+            if word := stray_word(as_levels(column)):
+                instance = column.index[column == word][0]
+                raise InputError(f"'{name}' holds numbers, but '{word}' for {instance}; put a number there")
     return dict(rows.where(rows.notna(), None).to_dict("index"))

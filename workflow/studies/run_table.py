@@ -1,11 +1,13 @@
 """Finished runs as the tables that users and the analyses read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
+from heurlens.analysis.failures import worst_on_instance
+from heurlens.analysis.hazards import find_hazards
 from heurlens.analysis.runs import Runs
 from heurlens.design.errors import InputError
 from heurlens.design.values import Value, spell
@@ -20,6 +22,7 @@ class Collected:
 
     runs: Runs
     failures: pd.DataFrame
+
     picture: dict[str, Any] | None
 
 
@@ -60,8 +63,17 @@ def collect(study: Study, sample: Sample, finished: Sequence[Finished], table: p
     if all(run.record.status != "ok" for run in finished):
         raise InputError(f"every run failed; mend the solver. The first:\n{finished[0].record.message}")
     merged = table.assign(instance=[run.entry.copy_of or run.entry.name for run in finished])
-    runs = Runs.of(merged, sample.space, maximise=study.config.maximise)
+    name = _objective(study, sample)
+    merged = merged[["instance", *sample.space.names, "cost"]].rename(columns={"cost": name})
+    runs = Runs.of(merged, sample.space, name, maximise=study.config.maximise)
+    runs = replace(runs, hazards=find_hazards(table, sample.space, table["status"] != "ok"))
     return Collected(runs, failure_table(finished), _picture(study, finished))
+
+
+def _objective(study: Study, sample: Sample) -> str:
+    """A sentence that calls a higher cost the better one reads backwards."""
+    unnamed = "objective" if study.config.maximise and "objective" not in sample.space.names else "cost"
+    return study.config.objective or unnamed
 
 
 def _column(values: list[Value | None]) -> pd.Series:
@@ -76,8 +88,8 @@ def _column(values: list[Value | None]) -> pd.Series:
 def _penalties(study: Study, table: pd.DataFrame) -> float | pd.Series:
     if study.config.penalty is not None:
         return study.config.penalty
-    worst = "min" if study.config.maximise else "max"
-    return table.groupby("instance")["cost"].transform(worst).fillna(table["cost"].agg(worst))
+    cost, maximise = table["cost"], study.config.maximise
+    return worst_on_instance(cost, table["instance"], maximise).fillna(cost.min() if maximise else cost.max())
 
 
 def _picture(study: Study, finished: Sequence[Finished]) -> dict[str, Any] | None:

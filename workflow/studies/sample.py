@@ -85,6 +85,8 @@ def _space(study: Study, entries: list[Entry], settings: list[Setting]) -> Space
         if factor.name in taken:
             raise InputError(f"the run table has another column '{factor.name}'; rename this {factor.role}")
         taken.append(factor.name)
+    if study.config.objective in ["instance", *taken[len(RESERVED) :]]:
+        raise InputError(f"objective: '{study.config.objective}' names another column; choose another name")
     groups = _dependent(study, entries, names)
     return Space(
         (*parameters, *features), (*study.parameters.forbidden, *_out_of_bounds(study, declared)), groups

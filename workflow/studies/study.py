@@ -22,6 +22,9 @@ from heurlens.studies.entry import Entry, scaled
 from heurlens.studies.generated import Generated
 from heurlens.studies.instance_files import InstanceFiles
 
+_FEWEST_VERIFYING = 8
+"""At any scale. Fewer instances measure no gain."""
+
 
 @dataclass(frozen=True)
 class Study:
@@ -100,9 +103,12 @@ class Study:
         given, solver = self.config.instances, self.solver
         with located("instances"):
             if bool(given.generator) == bool(given.files):
-                for key in given.model_extra or ():
-                    raise InputError(f"unknown key '{key}'; give exactly one of generator and files")
-                raise InputError("give exactly one of generator and files")
+                if given.files:
+                    raise InputError(
+                        "a study has a generator or files; for files, remove `generator` and its keys"
+                    )
+                unknown = "".join(f"unknown key '{key}'; " for key in list(given.model_extra or ())[:1])
+                raise InputError(f"{unknown}give exactly one of generator and files")
             if not given.generator:
                 return InstanceFiles(given, self.folder, solver.problem, self.seed, self.scale)
             problem = find_problem(given.generator, self.folder)
@@ -114,7 +120,7 @@ class Study:
             if given.features or not (given.count or design.grid):
                 raise InputError("a generator needs `count`, the instances a split, and takes no `features`")
             count = scaled(given.count or max(1, len(design.grid) // 2), self.scale)
-            verify = min(count, scaled(given.verify, min(self.scale, 1)))
+            verify = min(count, given.verify, max(round(given.verify * self.scale), _FEWEST_VERIFYING))
             return Generated(
                 problem, design, self.seed, {"explore": count, "confirm": count, "verify": verify}
             )

@@ -45,7 +45,9 @@ def test_regions_meet_where_the_best_setting_changes_and_gains_are_predicted_and
         -100 * np.expm1(-0.1 + 4.302653 * 0.05 / 3**0.5), rel=1e-5
     )
     assert (small["fresh_instances"], large["fresh_instances"]) == (3, 1)
-    assert "on 3 fresh instances" in observed.documents()["findings.md"]
+    text = observed.documents()["findings.md"]
+    assert "on 3 other instances" in text
+    assert "measured at 9.5% on 1 other instance. It gave no result on 1 other instance." in text
 
 
 def test_settings_that_cannot_be_told_from_the_best_are_listed():
@@ -80,7 +82,7 @@ def test_an_unimportant_parameter_keeps_its_default_even_outside_the_range_and_t
     space = Space((METHOD, replace(RATE, default=7), Factor("heat", Range(0, 1), default_adapts=True), NODES))
     result = study(space, lambda table: -0.1 * (table["method"] == "b"), ["method"])
     assert result.settings == [{"method": method, "rate": 7, "heat": None} for method in "ba"]
-    assert "The predictions are for rate = 1, heat = 0." in result.advice.sentences[-1]
+    assert "it predicts with rate = 1, heat = 0." in result.advice.sentences[-1]
 
 
 def test_no_gain_is_predicted_over_a_default_outside_the_range():

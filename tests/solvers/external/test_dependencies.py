@@ -114,3 +114,23 @@ PIECES = st.sampled_from([*"$*{}'\"~>#. \n\0", "x/", "-m ", "import ", "from ", 
 def test_any_script_has_an_identity(tmp_path_factory, text, interpreter):
     folder = tmp_path_factory.mktemp("any")
     assert script(folder / "runner", text, interpreter) in solver_of(folder).sources
+
+
+@pytest.mark.parametrize(
+    ("body", "files", "data"),
+    [
+        (
+            './solver "$4" < weights.txt > last.txt 2>> run.log',
+            {"last.txt": "", "run.log": ""},
+            ["weights.txt"],
+        ),
+        ("LIB=lib ./solver", {"solver": BINARY + b"\0libmove.so\0main.c\0", "main.c": ""}, ["libmove.so"]),
+        ("./solver", {"solver": BINARY + b"\0tables/tabu.dat\0/proc/cpuinfo\0"}, ["tables/tabu.dat"]),
+        ("make -s solver; ./solver", {}, ["Makefile", "main.cpp", "moves.h"]),
+        ("python3 h.py", {"h.py": '"""See notes.md."""\nopen(HERE / "data" / "t.csv")'}, ["data/t.csv"]),
+    ],
+)
+def test_the_data_that_a_runner_may_read_are_found(tmp_path, body, files, data):
+    script(tmp_path / "runner", f"# see notes.md\n{body}")
+    lay_out(tmp_path, {"solver": BINARY, "notes.md": "", "study.yaml": ""} | dict.fromkeys(data, "") | files)
+    assert [os.path.relpath(file, tmp_path) for file in solver_of(tmp_path).data_files()] == data

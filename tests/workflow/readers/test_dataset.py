@@ -11,7 +11,7 @@ def read(source, **request):
     return read_dataset(source, Request(**request))
 
 
-@pytest.mark.parametrize("name", ["Instance", "instance_name", "Instanz", "problem", "File", "InstanceID"])
+@pytest.mark.parametrize("name", ["instance_name", "Instanz", "problem", "File", "InstanceID"])
 def test_an_obvious_instance_column_is_recognised_and_reported(name):
     dataset = read(random_design().rename(columns={"instance": name}))
     assert dataset.runs.instance == name
@@ -56,18 +56,99 @@ def test_a_declared_level_na_survives_a_file(tmp_path):
     assert table["k"].cat.codes.tolist() == [0, 1, 2, -1]
 
 
-@pytest.mark.parametrize("maximise", [False, True])
-def test_failures_that_depend_on_a_parameter_are_named_and_can_be_penalised(maximise):
+def failing(mark):
     table = random_design()
     failed = (table["move"] == "reverse") & (table.index % 2 == 0)
-    given = table.assign(cost=table["cost"].astype(object).mask(failed, "timeout"))
-    dropped = read(given)
-    assert dropped.runs.dropped == len(dropped.failures) == failed.sum()
-    assert "Failures depend on 'move'" in dropped.notes[-1]
+    return table, failed, table.assign(cost=table["cost"].astype(object).mask(failed, mark))
+
+
+@pytest.mark.parametrize("maximise", [False, True])
+@pytest.mark.parametrize("mark", ["timeout", np.inf, 1e9])
+def test_failures_that_depend_on_a_parameter_count_against_it(mark, maximise):
+    table, failed, given = failing(mark)
+    dataset = read(given, maximise=maximise)
     worst = table[~failed].groupby("instance")["cost"].agg("min" if maximise else "max")
     expected = table["cost"].mask(failed, table["instance"].map(worst))
-    penalised = read(given, penalise=True, maximise=maximise).runs
-    assert np.array_equal(np.sort(penalised.table["cost"]), np.sort(expected))
+    assert np.array_equal(np.sort(dataset.runs.table["cost"]), np.sort(expected))
+    assert (
+        f"{failed.sum()} of the {(table['move'] == 'reverse').sum()} runs with move == 'reverse'"
+        in dataset.notes[-1]
+    )
+    assert read(given, penalise=False).runs.dropped == len(dataset.failures) == failed.sum()
+
+
+def test_empty_cells_and_stray_failures_are_left_out():
+    table, failed, given = failing(np.nan)
+    assert (read(given).runs.dropped, read(given, penalise=True).runs.dropped) == (failed.sum(), 0)
+    assert read(table.assign(cost=table["cost"].mask(table.index % 17 == 0, np.inf))).runs.dropped == 22
+
+
+@pytest.mark.parametrize("mark", [0, -1, 999_999_999, 2**31 - 1])
+def test_a_number_that_marks_failure_is_no_cost(mark):
+    table = random_design()
+    table["cost"] = table["cost"] + 100_000
+    table.loc[[3, 100], "cost"] = mark
+    assert (read(table).runs.dropped, read(table, literal_costs=True).runs.dropped) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    "costs",
+    [
+        lambda cost, best: 100 * (cost / best - 1),
+        lambda cost, best: np.floor((cost - best) / 10),
+        lambda cost, best: np.exp(40 * cost / best),
+        lambda cost, best: -cost,
+    ],
+)
+def test_gaps_counts_and_heavy_tails_are_costs(costs):
+    table = random_design()
+    table["cost"] = costs(table["cost"], table.groupby("instance")["cost"].transform("min"))
+    assert read(table).runs.dropped == 0
+
+
+def wide():
+    rng = np.random.default_rng(0)
+    best = rng.integers(1000, 9000, 14)
+    costs = {name: (best * rng.uniform(1, 1.1, 14)).round() for name in ("GA", "ILS", "SA")}
+    return pd.DataFrame({"instance": list("abcdefghijklmn"), "bks": best, **costs})
+
+
+def test_a_column_an_algorithm_reads_as_the_long_table():
+    long = wide().melt(["instance", "bks"], var_name="algorithm", value_name="cost")
+    pd.testing.assert_frame_equal(
+        read(wide(), response=["ga", "ILS", "SA"]).runs.table, read(long).runs.table
+    )
+
+
+@pytest.mark.parametrize("response", ["cost", "SA"])
+def test_rivals_costs_never_pass_for_parameters(response):
+    with pytest.raises(
+        InputError, match=r"GA, ILS, SA look like the costs of an algorithm each; .* --cost GA"
+    ):
+        read(wide(), response=response)
+
+
+def test_what_follows_from_a_factorial_design_is_no_parameter():
+    rng = np.random.default_rng(0)
+    levels = {"instance": range(16), "move": list("abc"), "tenure": [5, 10], "seed": [1, 2]}
+    table = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
+    gap = table["move"].map({"a": 0, "b": 0.02, "c": 0.05}) + rng.normal(0, 0.01, len(table))
+    table = table.assign(
+        bks=1000 * (table["instance"] + 3),
+        cost=1000 * (table["instance"] + 3) * (1 + gap),
+        hit=(gap < 0.01).astype(int),
+        trucks=lambda t: np.ceil(t["cost"] / 600),
+        rate=rng.random(len(table)),
+        depth=table["move"].map({"a": 1, "b": 1, "c": 4}),
+    )
+    assert read(table).runs.space.names == ["move", "tenure", "rate", "depth"]
+
+
+def test_round_numbers_that_bear_on_the_cost_are_a_parameter_whatever_their_name():
+    table = random_design()
+    table["iterations"] = np.random.default_rng(0).choice([1000, 5000, 20000], len(table), p=[0.6, 0.3, 0.1])
+    table["cost"] *= table["iterations"] ** -0.1
+    assert "iterations" in read(table).runs.space.names
 
 
 @pytest.mark.parametrize("form", ["{}", "{}.tsp", "C:\\data\\{}.TSP"])

@@ -1,11 +1,14 @@
 import json
 import subprocess
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 import heurlens as hl
+from heurlens.api.next_study import confirming_study
 from heurlens.design.domains import Levels, Range
 from heurlens.design.errors import InputError
 from heurlens.readers.configspace import from_json, from_pcs
@@ -218,3 +221,57 @@ def test_optunas_trials_table_from_a_file(study, tmp_path):
         t.value for t in study.trials if t.number != 5
     )
     assert dataset.tuning.best[0] == study.best_params
+
+
+def test_ordinals_compare_by_place_and_an_inactive_parent_differs_from_all():
+    listed = {
+        "hyperparameters": [
+            {"type": "ordinal", "name": "o", "sequence": ["low", "mid", "high"], "default_value": "low"},
+            {"type": "categorical", "name": "u", "choices": ["s", "t"], "default_value": "s"},
+            {"type": "categorical", "name": "z", "choices": [0, 1], "default_value": 0},
+        ],
+        "conditions": [
+            {"type": "GT", "child": "u", "parent": "o", "value": "low"},
+            {"type": "NEQ", "child": "z", "parent": "u", "value": "s"},
+        ],
+    }
+    pcs = from_pcs("u | o > low\no ordinal {low, mid, high} [low]\nu categorical {s, t} [s]")
+    for space in (from_json(listed), pcs):
+        assert [space["u"].when.holds({"o": o}) for o in ("low", "mid", "high")] == [False, True, True]
+    assert [from_json(listed)["z"].when.holds({"u": u}) for u in (None, "s", "t")] == [True, False, True]
+
+
+def test_smacs_best_is_that_of_the_highest_budget_and_its_crash_cost_is_a_failure(tmp_path):
+    costs = {(1, 1): 1, (1, 3): 1, (1, 9): 5, (2, 9): 2, (3, 1): 1e6, (4, 1): 3, (4, 9): 4}
+    data = [[k, None, 0, budget, cost, 0.1, 1, 5.0, 6.0, {}] for (k, budget), cost in costs.items()]
+    (tmp_path / "runhistory.json").write_text(
+        json.dumps({"data": data, "configs": {k: {"k": k} for k in range(1, 5)}})
+    )
+    (tmp_path / "scenario.json").write_text(json.dumps({"crash_cost": 1e6}))
+    dataset = read(tmp_path)
+    assert ([best["k"] for best in dataset.tuning.best], dataset.runs.dropped) == ([2, 4, 1], 1)
+    (tmp_path / "intensifier.json").write_text(json.dumps({"incumbent_ids": [4]}))
+    assert read(tmp_path).tuning.best[0] == {"k": 4}
+
+
+def test_optunas_constraints_steps_and_unfinished_trials(tmp_path):
+    need_module("optuna")
+    import optuna
+
+    def objective(trial):
+        width = trial.suggest_int("width", 32, 256, step=32)
+        trial.suggest_int("depth", 1, 10) if trial.number % 2 else trial.suggest_int("depth", 5, 100)
+        return trial.suggest_float("x", 0, 1) + width / 1e4
+
+    with warnings.catch_warnings(action="ignore"):
+        sampler = optuna.samplers.TPESampler(seed=0, constraints_func=lambda trial: [0.5 - trial.params["x"]])
+    study = optuna.create_study(sampler=sampler)
+    study.optimize(objective, 25)
+    study.ask()
+    study.trials_dataframe().to_csv(tmp_path / "trials.csv")
+    for source in (study, tmp_path / "trials.csv", study.trials_dataframe(multi_index=True)):
+        dataset = read(source)
+        assert dataset.tuning.best[0] == study.best_params
+        assert set(dataset.failures["status"]) == {"infeasible"}
+    parameters = yaml.safe_load(confirming_study(read(study), 0))["studies"]["confirming"]["parameters"]
+    assert (parameters["width"], parameters["depth"]) == (list(range(32, 257, 32)), "integer(1, 100)")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from heurlens.design.errors import InputError
 from heurlens.design.spreadsheet import to_csv
-from heurlens.readers import tables
+from heurlens.readers import cells, tables
 from heurlens.readers.tables import read_table
 from tests.needs import need_module
 
@@ -108,7 +108,7 @@ def test_words_among_numbers_are_kept(tmp_path):
 
 
 def test_limits(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_CELLS", 10)
+    monkeypatch.setattr(cells, "MAX_CELLS", 10)
     with pytest.raises(InputError, match="over 10 cells"):
         read(tmp_path, CLEAN)
     monkeypatch.setattr(tables, "MAX_BYTES", 10)
@@ -155,3 +155,15 @@ def test_what_we_write_reads_back(tmp_path_factory, rows):
     table = pd.DataFrame(rows, columns=["=a", "time (s); b", "cost"])
     back = read(tmp_path_factory.mktemp("table"), to_csv(table))
     pd.testing.assert_frame_equal(back, table, check_dtype=False, check_exact=True)
+
+
+def test_sheets_of_runs_are_chosen_by_name_or_stacked(tmp_path):
+    need_module("openpyxl")
+    old, new = pd.DataFrame({"k": range(30), "cost": 1}), pd.DataFrame({"k": range(4), "cost": 2})
+    with pd.ExcelWriter(path := tmp_path / "runs.xlsx") as book:
+        old.to_excel(book, sheet_name="old", index=False)
+        new.to_excel(book, sheet_name="Final", index=False)
+    with pytest.raises(InputError, match=r"'old' and 'Final' both hold a table; .*--sheet"):
+        read_table(path)
+    pd.testing.assert_frame_equal(read_table(path, sheets=["final"]), new)
+    assert read_table(path, sheets=["old", "Final"])["sheet"].tolist() == ["old"] * 30 + ["Final"] * 4

@@ -1,0 +1,25 @@
+"""Text as editors and spreadsheets save it."""
+
+from pathlib import Path
+
+from heurlens.design.errors import InputError
+
+
+def decoded(content: bytes) -> str | None:
+    """None if it is not UTF-8, UTF-16 or Windows-1252."""
+    from charset_normalizer import from_bytes  # a job reads no text, and need not wait for this
+
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    return None if match is None or "\0" in str(match) else str(match)
+
+
+def read_text(path: Path, most_bytes: int, kind: str) -> str:
+    try:
+        if path.stat().st_size > most_bytes:
+            raise InputError(f"the file has over {most_bytes:,} bytes; is it {kind}?")
+        text = decoded(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot open it ({error.strerror}); check the path") from None
+    if text is None:
+        raise InputError("this is not text; save it as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

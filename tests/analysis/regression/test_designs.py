@@ -1,0 +1,111 @@
+"""Designs that are not a study's own: shared settings, levels with gaps, failures, and conditions."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.findings import shared_settings
+from heurlens.analysis.hazards import find_hazards
+from heurlens.analysis.regression.confirmation import confirm
+from heurlens.analysis.regression.coverage import comparable_instances
+from heurlens.analysis.regression.finding import EFFECT_KINDS
+from heurlens.analysis.regression.misfit import shares_a_sample
+from heurlens.design.domains import Levels, Range
+from heurlens.design.expression import Expression
+from heurlens.design.regression_options import RegressionOptions
+from heurlens.design.space import Factor, Space
+from tests.analysis.regression.studies import (
+    METHOD,
+    NODES,
+    ORDER,
+    RATE,
+    SPACE,
+    plan,
+    settings,
+    simulate,
+    study,
+    verdicts,
+)
+
+
+def plain(table):
+    return 0.1 * (table["method"] == "b") + 0.05 * (table["order"] == "first")
+
+
+def test_misfit_at_shared_settings_does_not_pass_for_an_idle_parameters_effect():
+    found = [verdicts(shared_settings(seed, plan={"effects": ["rate", "share"]})) for seed in range(8)]
+    assert sum("confirmed" in (each["idle"], each["method"]) for each in found) <= 1
+    assert all(each["share"] == "confirmed" for each in found)
+
+
+def test_only_a_sample_of_the_possible_settings_has_misfit():
+    child = Factor("kind", Levels(tuple("pqrs")), when=Expression.parse("method == 'a'"))
+    other = Factor("depth", Levels((1, 2, 3, 4)), when=Expression.parse("method == 'b'"))
+    assert not shares_a_sample(simulate(Space((METHOD, ORDER, child, other)), plain, 0))
+    assert not shares_a_sample(simulate(SPACE, plain, 0))
+    assert shares_a_sample(simulate(SPACE, plain, 0, alter=lambda table: table.assign(**{
+        name: np.tile(table[name][:12], 40) for name in ("method", "order", "rate")
+    })))  # fmt: skip
+
+
+def test_nothing_is_said_of_instances_that_a_level_never_met():
+    def alter(table):
+        return table[(table["method"] != "b") | (table["nodes"] < 200)]
+
+    result = study(SPACE, plain, ["method", ("method", "nodes")], alter=alter)
+    assert "method = b has no result with nodes above 1" in result.findings.sentences[0]
+    assert max(max(each.context.values) for each in result.comparisons if each.context) < 200
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_rare_level_leaves_every_instance_comparable(seed):
+    space = Space((Factor("many", Levels(tuple(f"v{n}" for n in range(60)))), RATE, NODES))
+    instances, scope = comparable_instances(simulate(space, lambda table: 0 * table["rate"], seed, runs=5))
+    assert (len(instances), scope) == (40, "")
+
+
+def test_the_advice_avoids_the_combination_that_always_fails():
+    def crashes(table):
+        return (table["method"] == "c") & (table["order"] == "best")
+
+    def effect(table):
+        return plain(table) - 0.1 * (table["method"] == "c")
+
+    sizes = {"alter": lambda table: table[~crashes(table)]}
+    plans, fresh = plan(SPACE, effect, ["method", "order"], **sizes), simulate(SPACE, effect, 2, **sizes)
+    whole = settings(SPACE, 2, 40, 12)
+    (hazard,) = find_hazards(whole, SPACE, crashes(whole))
+    assert (hazard.rule.names, hazard.failed) == ({"method", "order"}, hazard.runs)
+    for hazards, advised in (((), ("c", "best")), ((hazard,), ("c", "first"))):
+        (one,) = confirm(
+            plans, replace(fresh, hazards=hazards), RegressionOptions(), 0
+        ).advice.recommendations
+        assert (one.setting["method"], one.setting["order"]) == advised
+
+
+def test_failures_by_chance_are_no_hazard():
+    table, random = settings(SPACE, 0, 40, 12), np.random.default_rng(1)
+    assert not any(find_hazards(table, SPACE, pd.Series(random.random(480) < 0.1)) for _ in range(50))
+
+
+def test_a_child_does_not_interact_with_the_level_that_switches_it_on():
+    space = Space((METHOD, Factor("heat", Range(0, 1), when=Expression.parse("method == 'b'")), NODES))
+    result = study(space, lambda table: 0.2 * table["heat"].astype(float).fillna(0), [("heat", "method")])
+    assert set(result.model.plan.effects) == {("heat",), ("method",)}
+    assert (result.notes, verdicts(result)["heat"]) == ([], "confirmed")
+
+
+def test_every_confirmed_effect_is_named_however_many_there_are():
+    names = [f"switch{letter}" for letter in "abcdefghijklmno"]
+    space = Space(tuple(Factor(name, Levels(("off", "on"))) for name in names))
+    result = study(space, lambda table: 0.03 * (table[names] == "on").sum(axis=1), [])
+    table = result.findings.table
+    assert len(table) == 12 and table["kind"].isin(EFFECT_KINDS).sum() == 11
+    assert all(name in " ".join(table["sentence"]) for name in names)
+
+
+@pytest.mark.parametrize(("response", "unit"), [("gap", "gap"), ("RPD (%)", "RPD (%)"), ("length", "%")])
+def test_a_gap_is_compared_in_points(response, unit):
+    assert set(study(SPACE, plain, ["method"], response=response).findings.table["unit"]) == {unit}

@@ -1,0 +1,65 @@
+"""What becomes of the runs in somebody's table that have no cost."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from heurlens.analysis.failures import stand_ins, worst_on_instance
+from heurlens.analysis.hazards import Hazard, find_hazards, told_hazards
+from heurlens.analysis.regression.wording import number
+from heurlens.analysis.roles.columns import NO_NUMBER
+from heurlens.analysis.roles.inference import Roles
+from heurlens.readers.log import Log
+
+
+class Settled(NamedTuple):
+    cost: pd.Series
+    """NaN for a run that is left out."""
+    failures: pd.DataFrame
+
+    hazards: tuple[Hazard, ...]
+    notes: list[str]
+
+
+def settle_failures(
+    roles: Roles, cells: pd.Series, log: Log | None, penalise: bool | None, literal: bool
+) -> Settled:
+    """`cells` are the costs as they were written. A tuner's log is taken at its word."""
+    runs, table = roles.runs, roles.table
+    names = table[runs.instance].astype(str) if runs.instance else pd.Series("", table.index)
+    cost, instances = table[runs.response], pd.factorize(names)[0]
+    marks = [] if log or literal else stand_ins(cost, instances)
+    failed = ~np.isfinite(cost) | cost.isin(marks)
+    # An empty cell may be a run that nobody made, which says nothing against its setting.
+    told = failed & cells.notna() & ~cells.astype(str).str.strip().str.lower().isin(NO_NUMBER)
+    by_default = (
+        penalise is None and not log and any(each.serious for each in find_hazards(table, runs.space, told))
+    )
+    penalised = failed if penalise else told & by_default
+    cost = cost.mask(failed)
+    cost = cost.mask(penalised, worst_on_instance(cost, instances, runs.maximise))
+
+    notes = [
+        f"A {runs.response} of {number(mark)} lies far from all others, and is taken to mark a failed run. "
+        "If it is a result, ask for literal costs."
+        for mark in marks
+    ]
+    for chosen, fate in (
+        (penalised, "have the worst cost on their instance"),
+        (failed & ~penalised, "are left out"),
+    ):
+        if chosen.any():
+            notes.append(f"{chosen.sum():,} of {len(table):,} runs have no finite cost, and {fate}.")
+    hazards = find_hazards(table, runs.space, failed)
+    if hazards:
+        left_out = (
+            " Leaving them out flatters those settings; penalise them to count failure as a bad result."
+        )
+        notes.append(told_hazards(hazards) + left_out * bool((failed & ~penalised).any()))
+    status = (
+        log.runs["status"] if log and "status" in log.runs else cells.astype(str).mask(cells.isna(), "empty")
+    )
+    messages = [f"run {row + 1:,} has no finite cost" for row in np.flatnonzero(failed)]
+    failures = pd.DataFrame({"instance": names[failed], "status": status[failed], "message": messages})
+    return Settled(cost, failures, hazards, notes)

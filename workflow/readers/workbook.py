@@ -1,0 +1,83 @@
+"""A table from an Excel or OpenDocument workbook."""
+
+import io
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from heurlens.analysis.labels import fold
+from heurlens.design.errors import InputError, located, suggest
+from heurlens.design.values import spell
+from heurlens.readers.cells import Row, require_few_cells, table_of
+
+NOTES = "heurlens notes"
+"""The key in a table's `attrs` under which its reader says what it chose."""
+
+
+def read_workbook(content: bytes, text: list[str], wanted: Sequence[str]) -> pd.DataFrame:
+    """The wanted sheets, stacked, with their names in the column `sheet`; or else the one with the runs."""
+    merges = b"opendocument" not in content[:100]  # calamine has them for every other format
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        names = dict.fromkeys(_named(name, book.sheet_names) for name in wanted) or shown
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
+    except CalamineError as error:
+        raise InputError(f"cannot open the workbook ({error}); save it again as .xlsx or CSV") from None
+    if wanted:
+        return _stacked({sheet.name: _table(sheet, text, merges) for sheet in sheets})
+    sheet, *rest = sorted(sheets, key=lambda sheet: (sheet.width < 2, -sheet.height))
+    table, rest = _table(sheet, text, merges), [other for other in rest if other.width > 1]
+    for other in rest:
+        if other.height > sheet.height / 2 or _has_columns(other, table, merges):
+            mend = "name the sheet to read (--sheet, or sheet=), or several to stack them"
+            raise InputError(f"the sheets '{sheet.name}' and '{other.name}' both hold a table; {mend}")
+    if rest:
+        others = ", ".join(f"'{other.name}'" for other in rest)
+        table.attrs[NOTES] = [f"The sheet '{sheet.name}' was read, and not {others}."]
+    return table
+
+
+def _named(name: str, names: list[str]) -> str:
+    for other in names:
+        if fold(other) == fold(name):
+            return other
+    raise InputError(f"there is no sheet '{name}'; {suggest(name, names)}")
+
+
+def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    if len(tables) == 1:
+        return next(iter(tables.values()))
+    if any("sheet" in table for table in tables.values()):
+        raise InputError("several sheets make a new column 'sheet', but there is one; rename it")
+    return pd.concat([table.assign(sheet=name) for name, table in tables.items()], ignore_index=True)
+
+
+def _has_columns(sheet: CalamineSheet, table: pd.DataFrame, merges: bool) -> bool:
+    """Then it is another set of runs, and no summary."""
+    with suppress(InputError):
+        return set(_table(sheet, [], merges)) == set(table)
+    return False
+
+
+def _table(sheet: CalamineSheet, text: list[str], merges: bool) -> pd.DataFrame:
+    with located(f"sheet '{sheet.name}'"):
+        require_few_cells(sheet.total_height, sheet.total_width)
+        return table_of(_rows(sheet, merges), text, separator=None)
+
+
+def _rows(sheet: CalamineSheet, merges: bool) -> list[Row]:
+    rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False)]
+    for (top, left), (bottom, right) in (sheet.merged_cell_ranges or ()) if merges else ():
+        for row in rows[top + 1 : bottom + 1] if left == right < sheet.total_width + 1 else ():
+            row[left] = rows[top][left]  # a cell merged down a column holds for each of its rows
+    return list(enumerate(rows, 1))
+
+
+def _cell(value: Any) -> str:
+    """A true number 1.234 becomes `1.2340`, which cannot be taken for thousands."""
+    text = spell(value)
+    return f"{text}0" if isinstance(value, float) and text[-4:-3] == "." else text
