@@ -1,8 +1,9 @@
 """Tables for a LaTeX document that loads booktabs and longtable."""
 
+import math
 import textwrap
 
-_PAGE_ROWS = 45
+_PAGE_LINES = 45
 
 _LINE_CHARACTERS, _SMALL_CHARACTERS = 66, 78
 """What the 345 points of an article's line hold, in its own type and in that of footnotes."""
@@ -29,11 +30,11 @@ def to_latex(caption: str, header: list[str], rows: list[list[str]], numeric: li
 
     One that would be wider than an article's text gets small type, and its columns of text wrap.
     """
-    long = len(rows) > _PAGE_ROWS
-    environment = "longtable" if long else "tabular"
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     wide = sum(widths) + 3 * len(widths) > _LINE_CHARACTERS
-    shares = _shares(widths, rows, header, numeric) if wide else [None] * len(widths)
+    shares: list[float | None] = _shares(widths, rows, header, numeric) if wide else [None] * len(widths)
+    long = sum(_height(row, shares) for row in rows) > _PAGE_LINES
+    environment = "longtable" if long else "tabular"
     columns = "".join(
         f"p{{{share:.3f}\\linewidth}}" if share else "r" if right else "l"
         for share, right in zip(shares, numeric, strict=True)
@@ -82,3 +83,9 @@ def _shares(
             if sum(fitted) <= room:
                 return [width / _SMALL_CHARACTERS for width in fitted]
     return [width * room / sum(words) / _SMALL_CHARACTERS for width in words]
+
+
+def _height(row: list[str], shares: list[float | None]) -> int:
+    """In lines."""
+    widths = [math.inf if share is None else share * _SMALL_CHARACTERS for share in shares]
+    return max(1, *(math.ceil(len(cell) / width) for cell, width in zip(row, widths, strict=True)))

@@ -60,7 +60,7 @@ def _subsets(factor: Factor) -> Levels | None:
     return factor.domain if isinstance(factor.domain, Levels) and len(factor.domain.members) > 1 else None
 
 
-def _text(value: Value) -> str:
+def as_text(value: Value) -> str:
     return spell(value) if isinstance(value, str | bool) else number(value)
 
 
@@ -71,7 +71,7 @@ def _in_words(count: int) -> str:
 def level(factor: Factor, value: Value) -> str:
     """A parameter's value as a noun."""
     if not (domain := _subsets(factor)):
-        return f"{factor.name} = {_text(value)}"
+        return f"{factor.name} = {as_text(value)}"
     present = domain.members_of(spell(value))
     lacking = [member for member in domain.members if member not in present]
     if not lacking:
@@ -95,7 +95,7 @@ def subject(factor: Factor, values: Sequence[Value]) -> tuple[str, bool]:
     """The start of a sentence about these values, and whether it is plural."""
     if not (domain := _subsets(factor)):
         return (
-            f"{opening(factor)}{factor.name} = {listed(list(map(_text, values)), _MOST_LEVELS, 'or')}",
+            f"{opening(factor)}{factor.name} = {listed(list(map(as_text, values)), _MOST_LEVELS, 'or')}",
             False,
         )
     named = _by_members(domain, values) or listed([level(factor, value) for value in values], _MOST_LEVELS)
@@ -125,7 +125,7 @@ def amount(basis: Basis, text: str, about: bool = False) -> str:
 
 
 def place(basis: Basis, value: Value) -> str:
-    return amount(basis, _text(value))
+    return amount(basis, as_text(value))
 
 
 def figures(values: Sequence[float]) -> list[str]:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from heurlens.analysis.regression.comparisons import Comparison
 from heurlens.analysis.regression.model import Model
 from heurlens.analysis.regression.scale import Scale
+from heurlens.analysis.regression.wording import as_text
 from heurlens.design.errors import InputError
 from heurlens.design.exhibits import ByLevel, read_values
 from heurlens.design.values import Setting, Value, spell
@@ -101,10 +102,10 @@ def tested(model: Model, comparison: Comparison, scale: Scale) -> Sketch:
         marks.level_dots(axes, quantity.place(points).loc[shown], marks.level_looks(axis.basis.factor))
         label_rows(axes, shown, axis.name)
         quantity.mark(axes, axes.xaxis, 4)
-        heading(axes, f"against {show(reference)}")
+        heading(axes, f"against {as_text(reference)}")
 
     reading = (
-        f"A dot is the change in {scale.response} against {show(reference)}, with the findings' interval."
+        f"A dot is the change in {scale.response} against {as_text(reference)}, with the findings' interval."
     )
     data, height = points.reset_index(allow_duplicates=True), marks.rows_height(len(shown)) + 0.2
     return Sketch(f"Effect of {axis.name}", reading + averaged + note, data, draw, height)
@@ -122,7 +123,7 @@ def _along(
     looks = {name: look(place) for place, name in enumerate(shown)} | marks.level_looks(
         model.space[parameter]
     )
-    against = f"against {show(reference)}"
+    against = f"against {as_text(reference)}"
 
     def draw(axes: Axes) -> None:
         heading(axes, ", ".join(filter(None, [against, where])))

@@ -208,7 +208,9 @@ def test_an_edited_study_loses_only_what_no_longer_suits_it():
     space = Space(tuple(edits.get(factor.name, factor) for factor in LNS if factor.name != "noise"))
     section = studies.drawn(shipped("lns", space, changed=["customers", "destroy", "noise"])).section
     skipped = "\n".join(section.comparison.skipped)
-    assert "Figure 4: the effect of Greedy (b): customers: 400" in skipped
+    assert (
+        "Figure 4: the effect of Greedy (b): it is drawn at a value that the study does not sample" in skipped
+    )
     assert "Coefficient of Worst" in skipped
     assert "no plan named 'extended' was fitted" in skipped
     assert {"corstjens-figure-2e", "corstjens-table-8"} <= section.items().keys()

@@ -66,9 +66,9 @@ def test_a_features_own_form_is_told_apart_from_that_in_products():
 
 def test_latex_compiles_and_fits_an_articles_page(awkward, tmp_path):
     term = "RandomWorstRelated × GreedyRegret2 × mean_window_width"
-    numbers = Numbers(["−1,234.5 to −1,000.2"] * 60)
+    numbers = Numbers(["−1,234.5 to −1,000.2"] * 40)
     wide = [
-        ("term", [term] * 60),
+        ("term", [term] * 40),
         *((name, numbers) for name in ("estimate", "95% interval", "paper's interval")),
     ]
     tables = [item for item in awkward.section.items().values() if isinstance(item, Table)]
@@ -81,6 +81,7 @@ def test_latex_compiles_and_fits_an_articles_page(awkward, tmp_path):
     said = toy.call(
         [need_program("pdflatex"), "-interaction=nonstopmode", "paper"], tmp_path, errors="replace"
     )
+    assert "Overfull \\vbox" not in said
     assert [
         points for points in re.findall(r"Overfull \\hbox \(([0-9.]+)pt", said) if float(points) > 3
     ] == []

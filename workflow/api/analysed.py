@@ -9,16 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-import yaml
 
 from heurlens.analysis.runs import Runs
-from heurlens.api.next_study import FILE_NAME, confirming_study
+from heurlens.api.analysis_files import draw, tables_of
+from heurlens.api.next_study import FILE_NAME
 from heurlens.api.output import replace_files
-from heurlens.design.distributions import write_distribution
-from heurlens.design.domains import Range
-from heurlens.design.spreadsheet import to_csv
 from heurlens.readers.dataset import Dataset
-from heurlens.saving import FORMAT_VERSION, contents, versions
+from heurlens.saving import contents
 
 if TYPE_CHECKING:
     from heurlens.analysis.importance.ablation import Ablation
@@ -32,7 +29,6 @@ if TYPE_CHECKING:
     from heurlens.analysis.regression.plan import Plan, Plans
     from heurlens.analysis.tuning import Tuning
     from heurlens.report.section import Picture, Section
-ALWAYS_WRITTEN = ("report.html", "study.yaml", "columns.csv", "importance.csv", "explore/runs.csv")
 _LEADING = 6
 
 
@@ -106,8 +102,11 @@ class Analysis:
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Writes tables, figures and the report, whose path it returns. No file of yours is touched."""
+        from heurlens.report.page import render
+
         folder = Path(folder).expanduser()
-        replace_files(folder, self._tables() | self._report(), self.inputs)
+        report = contents(self._section) | {"report.html": render([self._section])}
+        replace_files(folder, tables_of(self) | report, self.inputs)
         return folder / "report.html"
 
     def summary(self) -> str:
@@ -142,77 +141,6 @@ class Analysis:
     def _sentences(self) -> list[str]:
         return [] if self.findings is None else list(self.findings.table["sentence"].head(_LEADING))
 
-    def _tables(self) -> dict[str, str | bytes]:
-        splits = {"explore": self.explore, "confirm": self.confirm}
-        files: dict[str, str | bytes] = {
-            f"{name}/runs.csv": to_csv(_run_table(runs)) for name, runs in splits.items() if runs is not None
-        }
-        files |= {"columns.csv": to_csv(self.columns), "study.yaml": self._record()}
-        if len(self.failures):
-            files["failures.csv"] = to_csv(self.failures)
-        if self.obstacle:
-            files[FILE_NAME] = confirming_study(self.dataset, self.seed)
-        for result in (
-            self.exploration,
-            self.selection,
-            self.ablation,
-            self.plans,
-            self.confirmation,
-            self.tuning,
-        ):
-            files |= contents(result)
-        return files
-
-    def _record(self) -> str:
-        runs = self.dataset.runs
-        record = {
-            "format": FORMAT_VERSION,
-            "inputs": [path.name for path in self.inputs],
-            "seed": self.seed,
-            "cost": runs.response,
-            "instance": runs.instance,
-            "maximise": runs.maximise,
-            "parameters": {
-                factor.name: write_distribution(factor.domain) for factor in runs.space.parameters
-            },
-            "features": {factor.name: write_distribution(factor.domain) for factor in runs.space.features},
-            "notes": self.notes,
-            "versions": versions(),
-        }
-        return yaml.safe_dump(record, sort_keys=False, allow_unicode=True, width=110)
-
-    def _report(self) -> dict[str, str | bytes]:
-        from heurlens.report.page import render
-
-        return contents(self._section) | {"report.html": render([self._section])}
-
     @cached_property
     def _section(self) -> "Section":
-        from heurlens.report.exhibits import draw_study
-        from heurlens.report.results import Provenance, StudyResults
-
-        runs, roles = self.dataset.runs, self.columns.itertuples(index=False)
-        design = {column: f"{role}: {reading}" for column, role, reading in roles}
-        counts = {"runs read": len(runs) + runs.dropped, "runs analysed": len(runs)}
-        results = StudyResults(
-            name="runs",
-            title=f"The runs in {self.inputs[0].name}" if self.inputs else "Your runs",
-            explore=self.explore,
-            confirm=self.confirm,
-            exploration=self.exploration,
-            selection=self.selection,
-            ablation=self.ablation,
-            confirmation=self.confirmation,
-            tuning=self.tuning,
-            failures=self.failures,
-            notes=self.notes,
-            provenance=Provenance(self.seed, versions(), design, counts),
-        )
-        return draw_study(results)
-
-
-def _run_table(runs: Runs) -> pd.DataFrame:
-    factors = [*runs.space.features, *runs.space.parameters]
-    whole = [f.name for f in factors if isinstance(f.domain, Range) and f.domain.integer]
-    names = [*([runs.instance] if runs.instance else []), *(f.name for f in factors), runs.response]
-    return runs.table[names].astype(dict.fromkeys(whole, "Int64"))
+        return draw(self)

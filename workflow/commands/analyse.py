@@ -51,7 +51,7 @@ def analyse(
 ) -> None:
     """Analyse runs made elsewhere: a table, or the log of irace, SMAC or Optuna."""
     from heurlens.api.analyse import analyse_dataset
-    from heurlens.api.analysed import ALWAYS_WRITTEN
+    from heurlens.api.analysis_files import ALWAYS_WRITTEN
     from heurlens.api.output import require_free
     from heurlens.commands.compiling import announce_compiling
     from heurlens.readers.dataset import Request, read_dataset
