@@ -26,7 +26,9 @@ def stand_ins(cost: pd.Series, instances: Ints) -> list[float]:
         return []
     second = np.sort(np.abs(values))[-2]
     ends = [float(values[0]), float(values[-1])]
-    huge = [x for x in ends if abs(x) > _ABOVE * second and (_is_round(x) or (cost == x).sum() > 1)]
+    huge = [
+        x for x in ends if abs(x) > _ABOVE * second and (_is_round(x) or len(set(instances[cost == x])) > 1)
+    ]
     return huge + ends[:1] * _marks_nothing_found(cost.mask(cost.isin(huge)), instances)
 
 

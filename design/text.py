@@ -9,7 +9,9 @@ def decoded(content: bytes) -> str | None:
     """None if it is not UTF-8, UTF-16 or Windows-1252."""
     from charset_normalizer import from_bytes  # a job reads no text, and need not wait for this
 
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    match = from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
+    ).best()
     return None if match is None or "\0" in str(match) else str(match)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from heurlens.report import chapters, explorer, methods, papers
 from heurlens.report.figures.solution import solution
 from heurlens.report.results import StudyResults
-from heurlens.report.section import Comparison, Group, Section
+from heurlens.report.section import AgainstPapers, Group, Section
 from heurlens.report.studio import Studio
 
 _MOST_EXPLORED = 6
@@ -65,11 +65,11 @@ def _extras(studio: Studio) -> list[Group]:
     return [*groups, *([Group("Asked for, but left out", {}, skipped)] if skipped else []), *drawn]
 
 
-def _comparison(studio: Studio, name: str) -> Comparison:
+def _comparison(studio: Studio, name: str) -> AgainstPapers:
     paper = papers.read_paper(name)
     groups, undrawn = studio.exhibits(paper.exhibits)
     groups = [replace(group, folded=not group.pictured) for group in groups]
     claims, unmeasured = papers.judge_claims(paper, studio.results)
-    return Comparison(
+    return AgainstPapers(
         paper.about, papers.why_incomparable(studio.results), claims, groups, undrawn + unmeasured
     )

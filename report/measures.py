@@ -155,13 +155,13 @@ class Cost(Claim):
         return _only(results.model(self.plan).predict({})[["cost", "cost_low", "cost_high"]], _UNKNOWN)
 
 
-class Comparison(Claim):
+class Between(Claim):
     setting: dict[str, Value]
     reference: dict[str, Value] = Field(default_factory=dict)
     plan: str = MAIN
 
 
-class Difference(Comparison):
+class Difference(Between):
     """Between two settings, in per cent."""
 
     kind: Literal["difference"]
@@ -174,7 +174,7 @@ class Difference(Comparison):
         return _only(table[["percent", "percent_low", "percent_high"]], _UNKNOWN)
 
 
-class Threshold(Comparison):
+class Threshold(Between):
     """The value of a feature from which on a setting is significantly better, or no longer worse."""
 
     kind: Literal["threshold"]

@@ -58,9 +58,7 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """With the papers."""
-
+class AgainstPapers:
     about: str
     warning: str
     claims: pd.DataFrame
@@ -86,7 +84,7 @@ class Section:
     verdicts: list[tuple[str, bool, str]]
     """Each check, whether it passed, and what was seen."""
     checks: list[Group]
-    comparison: Comparison | None
+    comparison: AgainstPapers | None
     extras: list[Group]
     failures: Group
     methods: list[Group]

@@ -21,7 +21,7 @@ _FEW_RESIDUALS = 12
 _FEW_CLUSTERS = 10
 
 
-class Verdict(NamedTuple):
+class Check(NamedTuple):
     verdict: str
     passed: bool = True
     statistic: float = np.nan
@@ -47,7 +47,7 @@ def check_fit(fit: Fit) -> Checks:
     residuals, vif = diagnostics.residuals(fit), diagnostics.inflation(fit)
     influence = diagnostics.influence(fit)
     usable = residuals.dropna()
-    untestable = Verdict(
+    untestable = Check(
         "The model leaves no residual to test." if fit.exact else "There are too few residuals to test."
     )
     verdicts = {
@@ -63,19 +63,19 @@ def check_fit(fit: Fit) -> Checks:
     return Checks(table, residuals, vif, influence, diagnostics.variances(fit))
 
 
-def _convergence(fit: Fit) -> Verdict:
+def _convergence(fit: Fit) -> Check:
     if fit.converged:
-        return Verdict("The fit reached a maximum of the likelihood.")
-    return Verdict("The fit did not converge: do not rely on it; use fewer random coefficients.", False)
+        return Check("The fit reached a maximum of the likelihood.")
+    return Check("The fit did not converge: do not rely on it; use fewer random coefficients.", False)
 
 
-def _spread(residuals: pd.DataFrame) -> Verdict:
+def _spread(residuals: pd.DataFrame) -> Check:
     """Breusch and Pagan's regression of squared residuals, on the fitted values' ranks."""
     from statsmodels.regression.linear_model import OLS
 
     squares, ranks = residuals["standardised"] ** 2, residuals["fitted"].rank(pct=True)
     if ranks.nunique() == 1:
-        return Verdict("All runs have the same fitted value, so the noise cannot change with it.")
+        return Check("All runs have the same fitted value, so the noise cannot change with it.")
     instances, names = pd.factorize(residuals["instance"])
     # An instance's residuals are dependent; but a few clusters give no usable error.
     clusters = instances if len(names) >= _FEW_CLUSTERS else np.arange(len(instances))
@@ -88,56 +88,56 @@ def _spread(residuals: pd.DataFrame) -> Verdict:
     )
     limit = _SPREAD_RATIO if p < 1 - LEVEL else _GROSS_RATIO
     if not 1 / limit < ratio < limit:
-        return Verdict(
+        return Check(
             f"{seen}: the report's intervals allow for that. In coefficients.csv, use se_jackknife.",
             False,
             ratio,
             p,
         )
     small = 1 / _SPREAD_RATIO < ratio < _SPREAD_RATIO
-    return Verdict(f"{seen}: {'too little to matter' if small else 'this may be chance'}.", True, ratio, p)
+    return Check(f"{seen}: {'too little to matter' if small else 'this may be chance'}.", True, ratio, p)
 
 
-def _shape(residuals: pd.DataFrame) -> Verdict:
+def _shape(residuals: pd.DataFrame) -> Check:
     from statsmodels.stats.stattools import jarque_bera
 
     statistic, p, skew, kurtosis = map(float, jarque_bera(residuals["standardised"].to_numpy()))
     seen = f"The residuals have skew {skew:.2f} and excess kurtosis {kurtosis - 3:.2f}"
     if p < 1 - LEVEL and (abs(skew) > _SKEW or kurtosis - 3 > _EXCESS_KURTOSIS):
         advice = "far from normal. Intervals for means bear this if runs are many; look for outlying runs"
-        return Verdict(f"{seen}: {advice}.", False, statistic, p)
-    return Verdict(f"{seen}: near enough to normal.", True, statistic, p)
+        return Check(f"{seen}: {advice}.", False, statistic, p)
+    return Check(f"{seen}: near enough to normal.", True, statistic, p)
 
 
-def _collinearity(vif: pd.DataFrame) -> Verdict:
+def _collinearity(vif: pd.DataFrame) -> Check:
     if vif.empty:
-        return Verdict("The model has only an intercept.")
+        return Check("The model has only an intercept.")
     term, largest = vif.loc[vif["vif"].idxmax()]
     seen = f"The largest variance inflation factor is {largest:.1f}, for {term}"
     if count := int((vif["vif"] > _VIF).sum()):
         advice = "such terms overlap with others, so read predictions rather than single coefficients"
-        return Verdict(f"{seen}; {count} of {len(vif)} are over {_VIF:g}: {advice}.", False, largest)
-    return Verdict(f"{seen}: the terms are well apart.", True, largest)
+        return Check(f"{seen}; {count} of {len(vif)} are over {_VIF:g}: {advice}.", False, largest)
+    return Check(f"{seen}: the terms are well apart.", True, largest)
 
 
-def _influence(influence: pd.DataFrame) -> Verdict:
+def _influence(influence: pd.DataFrame) -> Check:
     if len(influence) == 1:
-        return Verdict("There is one instance: the results speak of it alone.")
+        return Check("There is one instance: the results speak of it alone.")
     worst = influence.loc[influence["shift"].abs().idxmax()]
     shift, count = abs(worst["shift"]), int(influence["influential"].sum())
     seen = f"Leaving out {worst['instance']} moves {worst['term']} by {shift:.2f} standard errors"
     if count:
         many = f"{count} of {len(influence)}"
-        return Verdict(f"{seen}; look at the runs of the influential instances ({many}).", False, shift)
-    return Verdict(f"{seen}, and no instance moves a term more: none decides the results.", True, shift)
+        return Check(f"{seen}; look at the runs of the influential instances ({many}).", False, shift)
+    return Check(f"{seen}, and no instance moves a term more: none decides the results.", True, shift)
 
 
-def _components(fit: Fit) -> Verdict:
+def _components(fit: Fit) -> Check:
     if not fit.data.random_names:
-        return Verdict("No coefficient varies between instances: this is a least-squares fit.")
+        return Check("No coefficient varies between instances: this is a least-squares fit.")
     between = np.square(fit.data.Z @ fit.random_root).sum(axis=1).mean()
     share = float(between / (between + fit.sigma**2))
     seen = f"Of the variance that the fixed terms leave, {share:.1%} lies between instances."
     if fit.satterthwaite.rank < len(fit.random_root):
         seen += " The covariance is singular: that is usual, but its correlations mean little."
-    return Verdict(seen, True, share)
+    return Check(seen, True, share)

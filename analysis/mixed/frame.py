@@ -18,7 +18,7 @@ from heurlens.design.errors import InputError
 from heurlens.design.syntax import Name, names_in
 
 Values = Mapping[Variable, Block | Categories]
-Coding = dict[Variable, bool]
+TermCoding = dict[Variable, bool]
 """For each variable of a term, whether it needs a column for its reference level too."""
 
 
@@ -66,10 +66,10 @@ def _groups(group: Variable | None, columns: Mapping[str, pd.Series], rows: int)
     return np.array(levels, dtype=object)[codes]
 
 
-def _codings(terms: list[Term], values: Values) -> list[Coding]:
+def _codings(terms: list[Term], values: Values) -> list[TermCoding]:
     """As in R, a factor drops its reference level where earlier terms span its term without it."""
     factors = {variable for variable, value in values.items() if isinstance(value, Categories)}
-    codings: list[Coding] = []
+    codings: list[TermCoding] = []
 
     def spanned(part: set[Variable]) -> bool:
         return any(part <= earlier.keys() <= part | factors for earlier in codings)
@@ -84,7 +84,7 @@ def _codings(terms: list[Term], values: Values) -> list[Coding]:
     return codings
 
 
-def _width(codings: list[Coding], values: Values) -> int:
+def _width(codings: list[TermCoding], values: Values) -> int:
     def columns(value: Block | Categories, full: bool) -> int:
         if isinstance(value, Block):
             return len(value.labels)
@@ -95,7 +95,7 @@ def _width(codings: list[Coding], values: Values) -> int:
     return sum(math.prod(columns(values[key], full) for key, full in coding.items()) for coding in codings)
 
 
-def _matrix(codings: list[Coding], values: Values, rows: int) -> Matrix:
+def _matrix(codings: list[TermCoding], values: Values, rows: int) -> Matrix:
     def block(value: Block | Categories, full: bool) -> Block:
         return value if isinstance(value, Block) else indicators(*value, reference=None if full else 0)
 

@@ -98,7 +98,7 @@ def confirm(plans: Plans, runs: Runs, options: RegressionOptions, seed: int) -> 
     wide = fit_plan(_widened(model.plan), runs, options.confidence) if model.plan.screened else model
     scale = _scale(model, runs, options)
     comparisons = compare_all(model, wide, scale.log, options.confidence, seed)
-    findings = summarise(plans.main, comparisons, runs, scale, options.confidence, model.scope)
+    findings = summarise(plans.main, comparisons, runs, scale, options.confidence, model)
     hazards = tuple(hazard for hazard in runs.hazards if hazard.serious)
     advice = advise(wide, comparisons, _confirmed(findings), hazards, scale, options.confidence, seed)
     # The model's own bands are then as wide as the findings', so that the explorer claims no more.

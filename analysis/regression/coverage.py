@@ -10,7 +10,7 @@ import pandas as pd
 
 from heurlens.analysis.arrays import Mask
 from heurlens.analysis.regression.basis import numbers
-from heurlens.analysis.regression.support import FEW_VALUES, instances_of
+from heurlens.analysis.regression.support import FEW_VALUES, instances_of, units
 from heurlens.analysis.regression.wording import listed, number
 from heurlens.analysis.runs import Runs
 from heurlens.design.regression_options import is_numeric
@@ -39,7 +39,8 @@ def comparable_instances(runs: Runs) -> tuple[pd.DataFrame, str]:
 
 def _gaps(runs: Runs, instances: pd.DataFrame) -> Iterator[tuple[str, Mask]]:
     """Each value whose runs keep to a part of a feature's range that chance cannot account for."""
-    table = runs.table
+    # A setting's further seeds on an instance are no further evidence.
+    table = runs.table[~pd.DataFrame({"unit": units(runs), "setting": runs.setting_codes}).duplicated()]
     for parameter in runs.space.parameters:
         column = table[parameter.name]
         if column.dtype != "category" and column.nunique() > FEW_VALUES:

@@ -12,6 +12,7 @@ from heurlens.analysis.regression.averages import on_average
 from heurlens.analysis.regression.comparisons import Comparison
 from heurlens.analysis.regression.dependences import in_context
 from heurlens.analysis.regression.finding import EFFECT_KINDS, Finding
+from heurlens.analysis.regression.model import Model
 from heurlens.analysis.regression.plan import Effect, Plan, times
 from heurlens.analysis.regression.scale import Scale
 from heurlens.analysis.regression.support import units
@@ -49,16 +50,21 @@ class Findings:
 
 
 def summarise(
-    plan: Plan, comparisons: list[Comparison], runs: Runs, scale: Scale, confidence: float, scope: str
+    plan: Plan, comparisons: list[Comparison], runs: Runs, scale: Scale, confidence: float, model: Model
 ) -> Findings:
     found = list(_all_findings(comparisons, scale))
     effects = [finding for finding in found if finding.kind in EFFECT_KINDS]
     count = int(units(runs).max()) + 1
     verdicts = list(judge(plan, comparisons, effects, scale, count))
-    closing = list(
-        summary(verdicts, effects, scale, count, "instances" if runs.instance_codes.any() else "runs")
+    unit = (
+        "instances and settings"
+        if model.surface.misfit
+        else "instances"
+        if runs.instance_codes.any()
+        else "runs"
     )
-    opening = [Finding("summary", (), scope)] * bool(scope)
+    closing = list(summary(verdicts, effects, scale, count, unit))
+    opening = [Finding("summary", (), model.scope)] * bool(model.scope)
     chosen = opening + _fitted(found, MOST_FINDINGS - len(opening + closing))
     rows = [_row(rank, finding, scale) for rank, finding in enumerate(chosen + closing, 1)]
     judged = pd.DataFrame(

@@ -11,7 +11,13 @@ from heurlens.analysis.mixed.reduction import aliased_columns
 from heurlens.analysis.mixed.reml import fit_reml
 from heurlens.analysis.regression.capacity import BARE, carried
 from heurlens.analysis.regression.coverage import comparable_instances
-from heurlens.analysis.regression.misfit import Misfit, independent_settings, misfit_of, shares_a_sample
+from heurlens.analysis.regression.misfit import (
+    Misfit,
+    independent_settings,
+    misfit_of,
+    shares_a_sample,
+    were_drawn,
+)
 from heurlens.analysis.regression.model import Model
 from heurlens.analysis.regression.plan import Plan
 from heurlens.analysis.regression.response import transform
@@ -23,7 +29,8 @@ from heurlens.design.errors import InputError
 
 _SETTINGS_KEPT = 1000
 
-_SPARE_SETTINGS = 3
+_SPARE_IF_DRAWN, _SPARE_IF_PLANNED = 3, 10
+"""Settings beyond the coefficients that it takes to measure misfit. A small design has none to spare."""
 
 
 def fit_plan(frozen: Plan, runs: Runs, confidence: float) -> Model:
@@ -41,7 +48,7 @@ def fit_plan(frozen: Plan, runs: Runs, confidence: float) -> Model:
         notes.append(f"The runs cannot estimate {listed(lost, 4)}: {cause}.")
     if not fit.converged:
         notes.append("The fit did not converge; give a plan with fewer random effects.")
-    surface = Surface(terms, plan.response, fit, kept, aliases, _misfit(terms, kept, fit, runs))
+    surface = Surface(terms, plan.response, fit, kept, aliases, _misfit(terms, kept, fit, runs, notes))
     instances, scope = comparable_instances(runs)
     # Working and Hotelling's band: a difference is a sum over this many functions of the features.
     dimensions = 1 + sum(len(terms[name].labels) for name in plan.moderators)
@@ -60,17 +67,21 @@ def fit_plan(frozen: Plan, runs: Runs, confidence: float) -> Model:
     )
 
 
-def _misfit(terms: Terms, kept: Mask, fit: Fit, runs: Runs) -> Misfit | None:
+def _misfit(terms: Terms, kept: Mask, fit: Fit, runs: Runs, notes: list[str]) -> Misfit | None:
     if not shares_a_sample(runs):
         return None
     (rows, columns), count = terms.positions, independent_settings(runs)
     df = count - len(np.unique(rows[kept]))
-    if df < _SPARE_SETTINGS and any(b.numeric and b.factor.role == "parameter" for b in terms.bases):
+    if df < _SPARE_IF_PLANNED and not were_drawn(runs):
+        notes.append(
+            f"The effects are differences among {count} chosen settings, and may owe to interactions."
+        )
+        return None
+    if df < _SPARE_IF_DRAWN:
         raise InputError(f"{count} settings are too few to tell the parameters apart; run more settings")
     moderating = np.union1d([0], columns[kept & (rows > 0)])
     features = terms.feature_rows(runs.table)[:, moderating]
-    weights = least_squares_weights(fit.data.X)
-    return misfit_of(fit.residuals, weights, features, runs.setting_codes, df) if df > 0 else None
+    return misfit_of(fit.residuals, least_squares_weights(fit.data.X), features, runs.setting_codes, df)
 
 
 def _random_columns(terms: Terms, x: Floats, kept: Mask, runs: Runs) -> list[int]:

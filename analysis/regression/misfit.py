@@ -15,6 +15,8 @@ from heurlens.analysis.runs import Runs
 _RECURRENCES = 3
 _CHANCE = 0.05
 
+_PLANNED_VALUES = 5
+
 
 class Misfit(NamedTuple):
     covariance: Floats
@@ -35,6 +37,13 @@ def shares_a_sample(runs: Runs) -> bool:
 def independent_settings(runs: Runs) -> int:
     """How many points a parameter's curve rests on."""
     return int(runs.setting_codes.max()) + 1 if shares_a_sample(runs) else len(runs)
+
+
+def were_drawn(runs: Runs) -> bool:
+    """Whether two numbers or more have a new value in most settings, as in no design made by hand."""
+    count = independent_settings(runs)
+    numbers = runs.table[[factor.name for factor in runs.space.parameters]].select_dtypes("number")
+    return bool((numbers.nunique() > max(count / 2, _PLANNED_VALUES)).sum() > 1)
 
 
 def misfit_of(residuals: Floats, weights: Floats, features: Floats, settings: Ints, df: int) -> Misfit | None:

@@ -13,7 +13,7 @@ from heurlens.analysis.regression.basis import Basis, numbers
 from heurlens.analysis.regression.contrasts import Estimates
 from heurlens.analysis.regression.plan import Plan
 from heurlens.analysis.regression.response import percent
-from heurlens.analysis.regression.support import Path, grid, stretches, with_columns
+from heurlens.analysis.regression.support import FeaturePath, grid, stretches, with_columns
 from heurlens.analysis.regression.surface import Surface
 from heurlens.design.distributions import read_value
 from heurlens.design.errors import located
@@ -90,13 +90,13 @@ class Model:
         table = self.instances if name in self.instances else self.settings
         return grid(self.surface.terms[name], table[name], points)
 
-    def path(self, feature: str, points: int = _POINTS) -> Path:
+    def path(self, feature: str, points: int = _POINTS) -> FeaturePath:
         """Its `points` are features to draw a band over: only combinations that occur."""
         terms, groups = self.surface.terms, self.space.dependent_features
         tied = {name for group in groups if feature in group for name in group} - {feature}
         partners = [terms[name] for name in self.plan.baseline if name in tied]
         held = [name for name in self.plan.moderators if name in tied]
-        return Path.through(self.instances, terms[feature], partners, held, points)
+        return FeaturePath.through(self.instances, terms[feature], partners, held, points)
 
     def predict(self, setting: Setting, features: Features = None) -> pd.DataFrame:
         """`cost` on a typical instance with each row of features, and its bounds."""

@@ -73,7 +73,7 @@ def grid(basis: Basis, seen: pd.Series, points: int) -> list[Value]:
 
 
 @dataclass(frozen=True)
-class Path:
+class FeaturePath:
     """Values of one feature, each beside values of the features that depend on it with which it occurs."""
 
     feature: str
@@ -84,7 +84,7 @@ class Path:
     @classmethod
     def through(
         cls, instances: pd.DataFrame, basis: Basis, partners: list[Basis], held: list[str], points: int
-    ) -> "Path":
+    ) -> "FeaturePath":
         name = basis.name
         pool = instances[instances[name].notna()]
         section = _longest_section(pool, basis, held)

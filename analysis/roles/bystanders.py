@@ -36,11 +36,11 @@ def bystanders(
     for name in features:
         if name not in reasons and _names_instances(columns[name], instances):
             reasons[name] = "another name for the instance"
-        elif named_like_bound(name):  # it goes with the instance's size, and would blur every effect of that
+        elif _bounds_the_cost(columns[name], cost, instances):
             reasons[name] = "the instance's best known cost, or a bound on it"
     varying = [name for name in columns if name not in (*reasons, *features) and columns[name].nunique() > 1]
-    for name in outcomes_of_a_factorial(columns[varying], instances):
-        reasons[name] = "another outcome: it follows from the instance and the factorial design"
+    for name in outcomes_of_a_factorial(columns[varying], cost, instances):
+        reasons[name] = "another outcome: it rises or falls with the cost on every instance"
         varying.remove(name)
     # The likeliest outcomes first, so that each is gone before its causes are judged.
     varying.sort(key=lambda name: (not named_like_outcome(name), -columns[name].nunique(), name))
@@ -55,6 +55,15 @@ def bystanders(
 
 def named_like_bound(name: str) -> bool:
     return bool(_BOUND.fullmatch(words(name)))
+
+
+def _bounds_the_cost(column: pd.Series, cost: pd.Series, instances: Ints) -> bool:
+    """Such a column goes with the instance's size, and as a feature would blur every effect of that."""
+    if not (named_like_bound(str(column.name)) and is_numeric(column)):
+        return False
+    usual = cost.groupby(instances).transform("median")
+    near = bool((column / usual).dropna().between(0.5, 2).all())
+    return near or words(column.name).startswith(("bk", "best known"))
 
 
 def _plain_reason(column: pd.Series) -> str | None:

@@ -13,7 +13,7 @@ from heurlens.analysis.arrays import Ints
 from heurlens.analysis.codes import combination_codes, row_codes
 from heurlens.analysis.labels import words
 from heurlens.analysis.roles.columns import MANY_VALUES, is_numeric
-from heurlens.analysis.roles.patterns import evenly_spread, steps
+from heurlens.analysis.roles.patterns import constant_within, evenly_spread, steps
 
 _FEWEST_SETTINGS = 8
 _PREDICTABLE = 0.5
@@ -21,14 +21,12 @@ _PREDICTABLE = 0.5
 _RELATED = 0.1
 """The same share, for a column whose name already suggests an outcome."""
 
-_FOLLOWS = 0.25
-"""And beside a full factorial, which leaves little room for a further parameter."""
 _IDLE = 0.02
 
 _OUTCOME = re.compile(
     r"\b(\w*time|seconds|secs?|ms|cpu|wall\w*|elapsed|took|duration|memory|iterations|iters|evaluations|evals|"
     r"nodes|cost|gap|rpd|objective|obj|fitness|score|loss|error|accuracy|quality|result|makespan|best|"
-    r"feasible|solved|success|timed out|\w*zeit|temps|tiempo|tempo|\w*tijd)\b"
+    r"feasible|solved|success|timed out|mem|(lauf|rechen)?zeit|tiempo|(reken)?tijd)\b"
 )
 _SETTING = re.compile(r"\b(max|min|limit|budget|cutoff|weight|penalty|factor|rate|threshold|per)\b")
 
@@ -42,7 +40,7 @@ def may_be_outcome(name: str, parameters: pd.DataFrame, instances: Ints) -> bool
     column, others = parameters[name], parameters.drop(columns=name)
     if named_like_outcome(name):
         return True
-    if others.empty or not is_numeric(column) or column.nunique() <= MANY_VALUES:
+    if others.empty or not is_numeric(column) or (_few(column) and _balanced(column)):
         return False
     # With few runs, the share that is explained varies much by chance.
     related = _explained(column, others, instances) > max(_RELATED, 3 / np.sqrt(column.count()))
@@ -78,36 +76,47 @@ def outcome_reason(column: pd.Series, others: pd.DataFrame, cost: pd.Series, ins
     return None
 
 
-def outcomes_of_a_factorial(columns: pd.DataFrame, instances: Ints) -> list[str]:
-    """Where some columns are fully crossed on every instance: the other numbers that follow from them."""
+def outcomes_of_a_factorial(columns: pd.DataFrame, cost: pd.Series, instances: Ints) -> list[str]:
+    """Where some columns are fully crossed on every instance: other numbers that are steps of the cost.
+
+    A parameter that dominates the cost also orders the runs, but owes nothing to the instance or the design.
+    """
     cells, crossed = instances, list[str]()
     for name in sorted(columns, key=lambda name: (columns[name].nunique(), name)):
-        column = columns[name]
-        if column.nunique() <= MANY_VALUES and column.notna().all():
-            finer = combination_codes([cells, pd.factorize(column)[0]], len(cells))
-            sizes = np.bincount(finer)
-            if len(sizes) == (cells.max() + 1) * column.nunique() and sizes.min() == sizes.max():
-                cells, crossed = finer, [*crossed, name]
-    if not crossed:
-        return []
-    design = columns[crossed]
+        if _few(columns[name]) and _crosses(columns[name], cells):
+            cells = combination_codes([cells, pd.factorize(columns[name])[0]], len(cells))
+            crossed.append(name)
     return [
         name
-        for name in columns
-        if name not in crossed
-        and is_numeric(columns[name])
-        and not _dealt_out(columns[name], design, instances)
-        and _explained(columns[name], design, instances) > max(_FOLLOWS, 3 / np.sqrt(columns[name].count()))
+        for name, column in columns.drop(columns=crossed).items()
+        if crossed
+        and is_numeric(column)
+        and not constant_within(column, row_codes(columns[crossed]))
+        and not _crosses(column.groupby(instances).rank(method="dense"), cells)
+        and _steps_with(column, cost, instances)
+        and _explained(column, columns[crossed], instances) > max(_RELATED, 3 / np.sqrt(column.count()))
     ]
 
 
-def _dealt_out(column: pd.Series, design: pd.DataFrame, instances: Ints) -> bool:
-    """Whether every instance met the same values in each cell of the design, as it would a parameter's."""
-    triples = row_codes(design.join(column))
-    met = np.bincount(
-        triples[np.unique(combination_codes([triples, instances], len(column)), return_index=True)[1]]
+def _crosses(column: pd.Series, cells: Ints) -> bool:
+    """Whether every cell has each of its values equally often."""
+    sizes = np.bincount(combination_codes([cells, pd.factorize(column)[0] + 1], len(cells)))
+    return bool(len(sizes) == (cells.max() + 1) * column.nunique() and sizes.min() == sizes.max())
+
+
+def _steps_with(column: pd.Series, cost: pd.Series, instances: Ints) -> bool:
+    """Whether on every instance it only rises with the cost, or only falls."""
+    runs = pd.DataFrame({"column": column, "cost": cost, "instance": instances}).dropna()
+    return any(
+        not (
+            runs.sort_values(["cost", "column"], ascending=[True, sign > 0])
+            .groupby("instance")["column"]
+            .diff()
+            * sign
+            < 0
+        ).any()
+        for sign in (1, -1)
     )
-    return bool(instances.max() == 0 or met.min() == instances.max() + 1)
 
 
 def _few(column: pd.Series) -> bool:

@@ -19,6 +19,8 @@ from heurlens.solvers.external.mentions import BUILT, SCRIPTS, SETTINGS, any_fil
 
 _MAX_PROGRAM_BYTES = 32_000_000
 _OUTPUTS = {".err", ".lock", ".log", ".o", ".out", ".stderr", ".stdout", ".tmp"}
+
+_DOCUMENTS = {".html", ".md", ".pdf", ".png", ".rst", ".svg", ".tex"}
 _LIBRARIES = {".dll", ".dylib", ".so"}
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _MACHINE = re.compile(r"/(dev|etc|proc|run|sys)/")
@@ -33,7 +35,7 @@ def data_files(sources: Sequence[Path], arguments: str, folder: Path) -> list[Pa
     return sorted(
         file
         for file in found.difference(sources)
-        if file.suffix.lower() not in _OUTPUTS
+        if file.suffix.lower() not in _OUTPUTS | _DOCUMENTS
         and (
             file.is_relative_to(folder.resolve())
             or not (SYSTEM.match(str(file)) or _MACHINE.match(str(file)))

@@ -71,6 +71,7 @@ def test_check_tries_the_solver_once_and_stores_nothing(tmp_path):
         "my.yaml --config scale=0.1 only=a --cores 2",
         "--cores 2 my.yaml --scale 0.1 --only=a",
         "--config scale=0.1 --cores 2 --config only=a my.yaml",
+        "old.yaml --configfile=my.yaml --only a scale=0.1 --cores 2",
         "--configfile my.yaml scale=0.1 --cores 2 -C only=a",
     ],
 )

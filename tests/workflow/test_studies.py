@@ -163,3 +163,10 @@ def test_a_slip_among_a_features_numbers_is_named(tmp_path):
     (tmp_path / "features.csv").write_text((tmp_path / "features.csv").read_text().replace(",13", ",1O"))
     with pytest.raises(InputError, match=r"features.csv: 'size' holds numbers, but '1O' for i3.txt"):
         solve(config)
+
+
+def test_a_file_that_the_solver_writes_now_and_then_costs_no_run(tmp_path):
+    writes = "    f = 'progress.txt'\n    if seed % 5 == 0: open(f, 'ab', 0).write(b'.')\n    size ="
+    (tmp_path / "progress.txt").write_text("")
+    config = toy.write_study(tmp_path, solver_source=toy.SOLVER.replace("    size =", writes))
+    assert [solve(config)[1] for _ in range(2)] == [48, 0]

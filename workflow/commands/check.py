@@ -28,6 +28,6 @@ def check(context: typer.Context) -> None:
     announce_compiling()
     for study in project.studies.values():
         with located(f"{project.path}: studies.{study.name}"):
-            for line in try_study(study):
+            for line in try_study(study, project.results / "store"):
                 print(line, flush=True)
     print(f"{project.path} is sound. Results will go to {project.results}.")

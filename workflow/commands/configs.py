@@ -1,6 +1,7 @@
 """Which config a command means, and the keys that the command line overrides."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,12 +24,15 @@ def read_arguments(words: list[str]) -> Arguments:
     configs: list[Path] = []
     others: list[str] = []
     overrides: dict[str, str] = {}
-    remaining = iter(words)
+    remaining = _split(words)
     overriding = False
-    for word in _split(remaining):
+    for word in remaining:
         key, equals, value = word.removeprefix("--").partition("=")
-        if word in ("--config", "-C", "--configfile", "--configfiles"):
-            overriding = word in ("--config", "-C")
+        if word in ("--config", "-C"):
+            overriding = True
+        elif word in ("--configfile", "--configfiles"):
+            # As in Snakemake, the last one named holds.
+            overriding, configs = False, [Path(name) for name in islice(remaining, 1)]
         elif key in _KEYS and (equals or word.startswith("--")):
             overrides[key] = value if equals else next(remaining, "")
             if not overrides[key]:
@@ -47,7 +51,7 @@ def read_arguments(words: list[str]) -> Arguments:
     return Arguments(find_config(next(iter(configs), None)), overrides, others)
 
 
-def _split(words: Iterator[str]) -> Iterator[str]:
+def _split(words: list[str]) -> Iterator[str]:
     for word in words:
         yield from word.split("=", 1) if word.startswith(("--config=", "--configfile=")) else [word]
 

@@ -90,7 +90,7 @@ def inputs_were_edited(layout: Layout, study: Study) -> bool:
     """Only finished runs show which data files the solver reads, so no fingerprint can hold them."""
     receipts = [read_receipt(layout, study.name, split) for split in ("explore", "confirm")]
     return bool(
-        Inputs(study.solver).edited(each for receipt in receipts for each in receipt.get("inputs", ()))
+        Inputs(study, layout.store).edited(each for receipt in receipts for each in receipt.get("inputs", ()))
     )
 
 

@@ -77,7 +77,7 @@ def collect(job: Job) -> None:
 
     split, drawn, finished = job.status.stage, job.fetch("sample"), gathered(job)
     inputs = sorted({(name, digest) for run in finished for name, digest in run.record.inputs})
-    for name in Inputs(job.study.solver).edited(inputs):
+    for name in Inputs(job.study, job.layout.store).edited(inputs):
         raise InputError(f"{name} changed while the study ran; start it again")
     table = run_table.run_table(job.study, drawn, finished)
     collected = run_table.collect(job.study, drawn, finished, table)

@@ -121,8 +121,8 @@ def _from_table(
     if costs[1:]:
         request = replace(request, response="cost", instance=instance or "instance")
         return lengthened(table, costs, instance), request, notes
-    if not request.parameters and instance in free:
-        refuse_wide(free, instance)
+    if not by_column(table, request.parameters) and instance in free:
+        refuse_wide(free, costs[0], instance)
     if instance is None:
         notes.append("No column seems to name the instances. If one does, give it as the instance.")
     return table, replace(request, response=costs[0], instance=instance), notes

@@ -29,13 +29,13 @@ def settle_failures(
     runs, table = roles.runs, roles.table
     names = table[runs.instance].astype(str) if runs.instance else pd.Series("", table.index)
     cost, instances = table[runs.response], pd.factorize(names)[0]
-    marks = [] if log or literal else stand_ins(cost, instances)
+    odd = [] if log or literal else stand_ins(cost, instances)
+    marks = [value for value in odd if value != 0]  # which may be the optimum
     failed = ~np.isfinite(cost) | cost.isin(marks)
     # An empty cell may be a run that nobody made, which says nothing against its setting.
     told = failed & cells.notna() & ~cells.astype(str).str.strip().str.lower().isin(NO_NUMBER)
-    by_default = (
-        penalise is None and not log and any(each.serious for each in find_hazards(table, runs.space, told))
-    )
+    hazards = find_hazards(table, runs.space, failed if log or penalise else told)
+    by_default = penalise is None and not log and any(each.serious for each in hazards)
     penalised = failed if penalise else told & by_default
     cost = cost.mask(failed)
     cost = cost.mask(penalised, worst_on_instance(cost, instances, runs.maximise))
@@ -45,18 +45,21 @@ def settle_failures(
         "If it is a result, ask for literal costs."
         for mark in marks
     ]
+    if 0 in odd:
+        notes.append(
+            f"A {runs.response} of 0 lies far from all others. If it marks a failed run, write 'failed'."
+        )
     for chosen, fate in (
         (penalised, "have the worst cost on their instance"),
         (failed & ~penalised, "are left out"),
     ):
         if chosen.any():
             notes.append(f"{chosen.sum():,} of {len(table):,} runs have no finite cost, and {fate}.")
-    hazards = find_hazards(table, runs.space, failed)
-    if hazards:
+    if lacking := find_hazards(table, runs.space, failed):
         left_out = (
             " Leaving them out flatters those settings; penalise them to count failure as a bad result."
         )
-        notes.append(told_hazards(hazards) + left_out * bool((failed & ~penalised).any()))
+        notes.append(told_hazards(lacking) + left_out * bool((failed & ~penalised).any()))
     status = (
         log.runs["status"] if log and "status" in log.runs else cells.astype(str).mask(cells.isna(), "empty")
     )

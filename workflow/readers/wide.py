@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.labels import find_column
+from heurlens.analysis.labels import find_column, fold
 from heurlens.analysis.roles.bystanders import named_like_bound
 from heurlens.analysis.roles.columns import as_numbers, is_numeric
 from heurlens.analysis.roles.outcomes import named_like_outcome
@@ -25,7 +25,7 @@ def lengthened(table: pd.DataFrame, costs: Sequence[str], instance: str | None) 
     return pd.concat([others.assign(algorithm=name, cost=table[name]) for name in names], ignore_index=True)
 
 
-def refuse_wide(table: pd.DataFrame, instance: str | None) -> None:
+def refuse_wide(table: pd.DataFrame, response: str, instance: str | None) -> None:
     """Taken for parameters, the rivals' costs would explain any one of them."""
     if instance is None or not table[instance].is_unique:
         return
@@ -37,8 +37,12 @@ def refuse_wide(table: pd.DataFrame, instance: str | None) -> None:
     }
     groups = ([name for name in numbers if _alike(column, numbers[name])] for column in numbers.values())
     rivals = max(groups, key=len, default=[])
-    texts = [name for name in table if name not in rivals and not is_numeric(table[name])]
-    if len(rivals) > 1 + bool(texts):
+    # Two alike may be a size and a cost, beside real parameters.
+    others = [
+        name for name in table if name not in rivals and (name in numbers or not is_numeric(table[name]))
+    ]
+    plain = fold(response) in map(fold, rivals) and (len(rivals) > 2 or len(others) < 2)
+    if len(rivals) > 1 and (plain or fold(response) not in map(fold, table)):
         raise InputError(
             f"{', '.join(rivals)} look like the costs of an algorithm each; name them all as the cost, as in "
             f"--cost {rivals[0]} --cost {rivals[1]} or response={rivals[:2]}; or else name the parameters"

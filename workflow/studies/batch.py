@@ -66,7 +66,7 @@ def perform(
 
     Settings are drawn, unless they are `listed`: then all on an instance share a seed, to compare in pairs.
     """
-    guard, inputs = _guard_against_edits(study), Inputs(study.solver)
+    guard, inputs = _guard_against_edits(study), Inputs(study, store)
     for _, group in groupby(slots, key=lambda slot: slot.entry.name):
         own = list(group)
         yield from _perform_on(

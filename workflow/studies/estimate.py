@@ -14,6 +14,7 @@ from heurlens.design.space import Factor
 from heurlens.design.values import spell
 from heurlens.solving import checked
 from heurlens.studies.batch import task_of
+from heurlens.studies.inputs import Inputs
 from heurlens.studies.sample import draw_sample, with_files
 from heurlens.studies.study import Study
 
@@ -23,7 +24,7 @@ _BYTES_A_RUN = 600
 _REPORT_BYTES = 10_000_000
 
 
-def try_study(study: Study) -> Iterator[str]:
+def try_study(study: Study, store: Path) -> Iterator[str]:
     """Lines for the user. Nothing is stored."""
     sample = draw_sample(study)
     each = {"explore": study.config.settings, "confirm": study.config.settings, "verify": LISTED_SETTINGS}
@@ -39,7 +40,7 @@ def try_study(study: Study) -> Iterator[str]:
     if not study.config.solver.name:
         watched = ", ".join(
             os.path.relpath(source, study.folder)
-            for source in (*study.solver.sources, *(study.solver.data_files or list)())
+            for source in (*study.solver.sources, *Inputs(study, store).files)
         )
         yield f"  runs are redone after an edit to: {watched} (add others under solver.files)"
     yield from (f"  {note}" for note in sample.notes)

@@ -109,3 +109,22 @@ def test_every_confirmed_effect_is_named_however_many_there_are():
 @pytest.mark.parametrize(("response", "unit"), [("gap", "gap"), ("RPD (%)", "RPD (%)"), ("length", "%")])
 def test_a_gap_is_compared_in_points(response, unit):
     assert set(study(SPACE, plain, ["method"], response=response).findings.table["unit"]) == {unit}
+
+
+@pytest.mark.parametrize("domain", [Range(0, 1, integer=True), Levels((0, 1))])
+def test_one_factor_at_a_time_confirms_what_each_is_worth(domain):
+    names = list("abcde")
+    space = Space(tuple(Factor(name, domain) for name in names))
+
+    def alter(table):
+        return table.assign(**dict(zip(names, np.tile(1 - np.eye(5, 6, dtype=int), 40), strict=True)))
+
+    result = study(space, lambda table: -0.2 * table["a"], ["a"], runs=6, alter=alter)
+    assert (verdicts(result)["a"], len(result.notes)) == ("confirmed", 1)
+
+
+def test_further_seeds_are_no_evidence_of_a_gap():
+    runs = simulate(
+        Space((Factor("many", Levels(tuple("abcdefgh"))), NODES)), lambda table: 0 * table["nodes"], 0, runs=1
+    )
+    assert comparable_instances(runs.rows(np.repeat(np.arange(40), 30)))[1] == ""

@@ -83,7 +83,7 @@ def test_empty_cells_and_stray_failures_are_left_out():
     assert read(table.assign(cost=table["cost"].mask(table.index % 17 == 0, np.inf))).runs.dropped == 22
 
 
-@pytest.mark.parametrize("mark", [0, -1, 999_999_999, 2**31 - 1])
+@pytest.mark.parametrize("mark", [-1, 999_999_999, 2**31 - 1])
 def test_a_number_that_marks_failure_is_no_cost(mark):
     table = random_design()
     table["cost"] = table["cost"] + 100_000
@@ -180,3 +180,34 @@ def test_the_user_has_the_last_word_on_tuning():
     assert read(race()).adaptive and read(race()).tuning
     assert read(race(), tuned=False).adaptive is None
     assert read(random_design(), tuned=True).tuning
+
+
+def test_a_zero_may_be_the_optimum_and_a_huge_instance_is_no_mark():
+    table = random_design()
+    table["cost"] = (table["cost"] + 100_000).mask(table["instance"] == "i0", 18_660_188_123)
+    assert read(table).runs.dropped == 0
+    table = random_design()
+    dataset = read(table.assign(cost=(table["cost"] + 100_000).mask(table.index == 3, 0)))
+    assert (dataset.runs.cost.min(), dataset.notes[-1][:16]) == (0, "A cost of 0 lies")
+
+
+def test_an_empty_cell_does_not_count_against_its_setting():
+    assert [len(read(failing(mark)[2]).runs.hazards) for mark in (np.nan, "crash")] == [0, 1]
+
+
+def test_a_parameter_that_grows_with_the_instance_stays_one():
+    rng = np.random.default_rng(0)
+    levels = {"instance": range(16), "move": list("ab"), "share": [0.1, 0.2, 0.4], "seed": [1, 2]}
+    table = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
+    size, share = 50 + 30 * table["instance"], table.pop("share")
+    table = table.assign(
+        tenure=(size * share).round(), cost=size * (1 + share + rng.normal(0, 0.001, len(table)))
+    )
+    assert read(table).runs.space.names == ["move", "tenure"]
+
+
+def test_a_size_that_is_near_the_cost_makes_no_wide_table():
+    table = random_design(30, 1).rename(columns={"cost": "length"})
+    table["length"] /= 10
+    for named in ({}, {"parameters": table.columns[2:4]}):
+        assert len(read(table, response="length", **named).runs) == 30
