@@ -6,7 +6,6 @@ import pandas as pd
 
 from heurlens.analysis.regression.wording import counted
 from heurlens.analysis.runs import Runs
-from heurlens.report.figures.estimates import modelled
 from heurlens.report.results import StudyResults
 from heurlens.report.section import Group
 from heurlens.report.studio import Studio
@@ -78,10 +77,9 @@ def _confirmation(results: StudyResults) -> list[str]:
         return ["No separate runs confirmed these results."]
     model = results.confirmation.model
     method = "restricted maximum likelihood" if model.fit.data.random_names else "least squares"
-    response = modelled(model, results.explore.response)
     return [
-        f"Following Corstjens et al., we then froze a regression of {response}, "
-        f"{model.plan.formula}, and fitted it by {method} to a separate {_sample(results.confirm)}.",
+        f"Following Corstjens et al., we then froze the regression {model.plan.formula}, "
+        f"and fitted it by {method} to a separate {_sample(results.confirm)}.",
         "The findings rest on jackknife errors and on simultaneous (max-t) intervals.",
         *(
             ["We also sampled the posterior, which is in coefficients.csv; this page gives the REML fit."]

@@ -92,7 +92,7 @@ def tested(model: Model, comparison: Comparison, scale: Scale) -> Sketch:
     quantity = _quantity(points, "percent" if scale.log else "difference", scale.response)
     reference, averaged = (
         axis.values[axis.anchor],
-        " It is averaged over the other parameters and the instances.",
+        " It is averaged over the other parameters and features.",
     )
     if context:
         return _along(model, points, quantity, reference, context.proviso.strip(" ()"), averaged)
