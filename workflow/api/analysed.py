@@ -139,7 +139,9 @@ class Analysis:
         return f'<div class="tex2jax_ignore mathjax_ignore">{notes}{body}</div>'
 
     def _sentences(self) -> list[str]:
-        return [] if self.findings is None else list(self.findings.table["sentence"].head(_LEADING))
+        if self.confirmation is None:
+            return []
+        return [*self.confirmation.findings.sentences[:_LEADING], *self.confirmation.notes]
 
     @cached_property
     def _section(self) -> "Section":

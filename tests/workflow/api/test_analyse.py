@@ -182,3 +182,9 @@ def test_the_example_table_is_its_scripts_output():
     first = ["" if cell is None else str(cell) for cell in next(runs())]
     # The last column hangs on ties between equal tours, which Python's sum rounds differently from 3.12 on.
     assert (ROOT / "examples/table/runs.csv").read_text().splitlines()[1].split(",")[:-1] == first[:-1]
+
+
+def test_a_notebook_shows_the_advice_and_the_figures():
+    analysis = hl.analyse(random_design())
+    assert "the advised setting is move = reverse" in analysis._repr_html_()
+    assert analysis.figures["importance"]._repr_html_().startswith('<img src="data:image/png;base64,iVBOR')
