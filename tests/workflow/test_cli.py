@@ -79,6 +79,12 @@ def test_arguments_mean_the_same_in_any_order(line):
     assert read_arguments(line.split()) == (Path("my.yaml"), {"scale": "0.1", "only": "a"}, ["--cores", "2"])
 
 
+def test_only_can_be_repeated():
+    assert read_arguments(["my.yaml", *["--only", "a"], *["--only", "b"], "only=c"]).overrides == {
+        "only": "[a, b, c]"
+    }
+
+
 def test_snakemakes_own_arguments_pass_through():
     words = ["results/a/plan.yaml", "--profile", "site/config.yaml", "--set-resources", "fit:mem_mb=8"]
     assert read_arguments(["my.yaml", *words]) == (Path("my.yaml"), {}, words)

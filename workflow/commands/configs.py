@@ -34,9 +34,10 @@ def read_arguments(words: list[str]) -> Arguments:
             # As in Snakemake, the last one named holds.
             overriding, configs = False, [Path(name) for name in islice(remaining, 1)]
         elif key in _KEYS and (equals or word.startswith("--")):
-            overrides[key] = value if equals else next(remaining, "")
-            if not overrides[key]:
+            if not (value := value if equals else next(remaining, "")):
                 raise InputError(f"{word} lacks its value; write --{key} VALUE")
+            further = key == "only" and key in overrides
+            overrides[key] = f"[{overrides[key].strip('[]')}, {value}]" if further else value
         elif overriding and equals and not word.startswith("-"):
             overrides[key] = value
         elif _names_a_config(word, others, first=not (configs or overrides or others)):

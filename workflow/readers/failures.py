@@ -17,7 +17,6 @@ class Settled(NamedTuple):
     cost: pd.Series
     """NaN for a run that is left out."""
     failures: pd.DataFrame
-
     hazards: tuple[Hazard, ...]
     notes: list[str]
 
