@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.arrays import Ints
+from heurlens.analysis.arrays import Floats, Ints, Mask
 
 
 def combination_codes(columns: Iterable[Ints], rows: int) -> Ints:
@@ -18,3 +18,13 @@ def combination_codes(columns: Iterable[Ints], rows: int) -> Ints:
 
 def row_codes(table: pd.DataFrame) -> Ints:
     return combination_codes((pd.factorize(column)[0] + 1 for _, column in table.items()), len(table))
+
+
+def rows_by_code(codes: Ints) -> list[Ints]:
+    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+
+
+def constant_within(matrix: Floats, codes: Ints) -> Mask:
+    """For each column, whether rows with the same code agree in it."""
+    first = np.unique(codes, return_index=True)[1]
+    return np.asarray((matrix[first][codes] == matrix).all(axis=0))

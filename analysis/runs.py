@@ -81,6 +81,10 @@ class Runs:
         return row_codes(self.table[[factor.name for factor in self.space.parameters]])
 
     @property
+    def setting_count(self) -> int:
+        return int(self.setting_codes.max()) + 1
+
+    @property
     def settings(self) -> list[Setting]:
         """Each run's setting, as the solver takes it."""
         columns = {factor.name: self.table[factor.name].tolist() for factor in self.space.parameters}

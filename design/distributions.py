@@ -170,6 +170,5 @@ def write_distribution(distribution: Distribution) -> str | list[str]:
         members = ", ".join(distribution.members)
         return f"subsets({members})" if members else list(distribution.names)
     numbers = [distribution.low, distribution.mode, distribution.high]
-    shape = "integer" if distribution.integer else "uniform" if distribution.mode is None else "triangular"
     arguments = ", ".join(spell(float(number)) for number in numbers if number is not None)
-    return f"{'log_' if distribution.log else ''}{shape}({arguments})"
+    return f"{distribution.shape}({arguments})"

@@ -40,6 +40,12 @@ class Range:
             raise InputError("the mode lies outside the range; write triangular(low, mode, high)")
 
     @property
+    def shape(self) -> str:
+        """Its name in a study, such as `log_integer`."""
+        plain = "integer" if self.integer else "uniform" if self.mode is None else "triangular"
+        return f"log_{plain}" if self.log else plain
+
+    @property
     def edges(self) -> tuple[float, float]:
         """The ends on the scale that is sampled. An integer owns the half unit to each side of it."""
         margin = 0.5 if self.integer else 0.0

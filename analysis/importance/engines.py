@@ -24,7 +24,7 @@ def other_shares(
 
 
 def one_hot(coded: CodedRuns) -> tuple[NDArray[np.float32], Ints, Ints]:
-    """The runs as scikit-learn takes it, with the column and the level (or -1) behind each input."""
+    """The runs as scikit-learn takes them, with the column and the level (or -1) behind each input."""
     inputs = [
         (index, level)
         for index, column in enumerate(coded.grid.columns)

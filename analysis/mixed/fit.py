@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from heurlens.analysis.arrays import Floats, Ints, Mask
+from heurlens.analysis.codes import constant_within, rows_by_code
 from heurlens.analysis.mixed.satterthwaite import Satterthwaite
 
 LEVEL = 0.95
@@ -27,13 +28,12 @@ class Data:
     group_names: tuple[str, ...]
 
     def rows_by_instance(self) -> list[Ints]:
-        return np.split(np.argsort(self.groups, kind="stable"), np.cumsum(np.bincount(self.groups))[:-1])
+        return rows_by_code(self.groups)
 
     @cached_property
     def constant_on_instances(self) -> Mask:
         """For each column of X."""
-        first = np.unique(self.groups, return_index=True)[1]
-        return np.asarray((self.X[first][self.groups] == self.X).all(axis=0))
+        return constant_within(self.X, self.groups)
 
 
 def intercept_column(matrix: Floats) -> int | None:

@@ -32,9 +32,8 @@ def comparable_instances(runs: Runs) -> tuple[pd.DataFrame, str]:
         return instances, ""
     if kept.sum() < _FEWEST_INSTANCES:
         return instances, f"As {listed(causes, 3)}, the comparisons are extrapolations."
-    return instances[
-        kept
-    ], f"As {listed(causes, 3)}, these results cover only the other {kept.sum():,} instances."
+    scope = f"As {listed(causes, 3)}, these results cover only the other {kept.sum():,} instances."
+    return instances[kept], scope
 
 
 def _gaps(runs: Runs, instances: pd.DataFrame) -> Iterator[tuple[str, Mask]]:

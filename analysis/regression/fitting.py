@@ -5,19 +5,14 @@ import pandas as pd
 from scipy.special import fdtri, stdtrit
 
 from heurlens.analysis.arrays import Floats, Mask
+from heurlens.analysis.codes import constant_within
 from heurlens.analysis.mixed.checks import check_fit
 from heurlens.analysis.mixed.fit import Fit
 from heurlens.analysis.mixed.reduction import aliased_columns
 from heurlens.analysis.mixed.reml import fit_reml
 from heurlens.analysis.regression.capacity import BARE, carried
 from heurlens.analysis.regression.coverage import comparable_instances
-from heurlens.analysis.regression.misfit import (
-    Misfit,
-    independent_settings,
-    misfit_of,
-    shares_a_sample,
-    were_drawn,
-)
+from heurlens.analysis.regression.misfit import Misfit, misfit_of, shares_a_sample, were_drawn
 from heurlens.analysis.regression.model import Model
 from heurlens.analysis.regression.plan import Plan
 from heurlens.analysis.regression.response import transform
@@ -70,7 +65,7 @@ def fit_plan(frozen: Plan, runs: Runs, confidence: float) -> Model:
 def _misfit(terms: Terms, kept: Mask, fit: Fit, runs: Runs, notes: list[str]) -> Misfit | None:
     if not shares_a_sample(runs):
         return None
-    (rows, columns), count = terms.positions, independent_settings(runs)
+    (rows, columns), count = terms.positions, runs.setting_count
     df = count - len(np.unique(rows[kept]))
     if df < _SPARE_IF_PLANNED and not were_drawn(runs):
         notes.append(
@@ -87,11 +82,10 @@ def _misfit(terms: Terms, kept: Mask, fit: Fit, runs: Runs, notes: list[str]) ->
 def _random_columns(terms: Terms, x: Floats, kept: Mask, runs: Runs) -> list[int]:
     """Those that more instances inform than it takes to fit their fixed coefficients."""
     codes, rows = runs.instance_codes, terms.positions[0]
-    if len(runs) == codes.max() + 1:
+    if len(runs) == runs.instance_count:
         return []
     fixed = np.bincount(rows[kept], minlength=len(terms.of_setting))
-    first = np.unique(codes, return_index=True)[1]
-    fixed[0] = ((x == x[first][codes]).all(axis=0) & kept).sum()  # all that are constant on each instance
+    fixed[0] = (constant_within(x, codes) & kept).sum()
     return [
         c for c in terms.random if kept[c] and len(np.unique(codes[x[:, c] != 0])) > fixed[rows[c]] + bool(c)
     ]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from heurlens.analysis.arrays import Floats, Ints
-from heurlens.analysis.codes import row_codes
+from heurlens.analysis.codes import row_codes, rows_by_code
 from heurlens.analysis.runs import Runs
 
 _RECURRENCES = 3
@@ -26,7 +26,7 @@ class Misfit(NamedTuple):
 
 def shares_a_sample(runs: Runs) -> bool:
     """Whether settings recur, yet are under half of those that their values could make."""
-    count = int(runs.setting_codes.max()) + 1
+    count = runs.setting_count
     if _RECURRENCES * count > len(runs):
         return False
     settings = runs.table[[factor.name for factor in runs.space.parameters]].drop_duplicates()
@@ -36,14 +36,13 @@ def shares_a_sample(runs: Runs) -> bool:
 
 def independent_settings(runs: Runs) -> int:
     """How many points a parameter's curve rests on."""
-    return int(runs.setting_codes.max()) + 1 if shares_a_sample(runs) else len(runs)
+    return runs.setting_count if shares_a_sample(runs) else len(runs)
 
 
 def were_drawn(runs: Runs) -> bool:
     """Whether two numbers or more have a new value in most settings, as in no design made by hand."""
-    count = independent_settings(runs)
     numbers = runs.table[[factor.name for factor in runs.space.parameters]].select_dtypes("number")
-    return bool((numbers.nunique() > max(count / 2, _PLANNED_VALUES)).sum() > 1)
+    return bool((numbers.nunique() > max(runs.setting_count / 2, _PLANNED_VALUES)).sum() > 1)
 
 
 def misfit_of(residuals: Floats, weights: Floats, features: Floats, settings: Ints, df: int) -> Misfit | None:
@@ -57,7 +56,7 @@ def misfit_of(residuals: Floats, weights: Floats, features: Floats, settings: In
     count = int(settings.max()) + 1
     features = features[:, : None if len(residuals) >= 2 * count * features.shape[1] else 1]
     features = np.linalg.qr(features)[0]
-    rows = np.split(np.argsort(settings, kind="stable"), np.cumsum(np.bincount(settings))[:-1])
+    rows = rows_by_code(settings)
     inverses = np.array([np.linalg.pinv(features[own].T @ features[own], hermitian=True) for own in rows])
     moments = np.array([features[own].T @ residuals[own] for own in rows])
     own_fit = np.einsum("smk,sk->sm", inverses, moments)

@@ -17,7 +17,7 @@ _TAIL = 200
 
 def residuals(checks: Checks) -> Sketch:
     table = checks.residuals
-    points = table.iloc[_spaced(len(table), _MOST_POINTS)][["fitted", "standardised"]]
+    points = table.iloc[marks.spaced(len(table), _MOST_POINTS)][["fitted", "standardised"]]
 
     def draw(axes: Axes) -> None:
         zero_line(axes, vertical=False)
@@ -36,7 +36,7 @@ def residuals(checks: Checks) -> Sketch:
 def quantiles(checks: Checks) -> Sketch:
     table = checks.residuals.sort_values("normal_quantile")[["normal_quantile", "standardised"]]
     rank = np.arange(len(table))
-    points = table[(rank < _TAIL) | (rank[::-1] < _TAIL) | np.isin(rank, _spaced(len(table), 2 * _TAIL))]
+    points = table[(rank < _TAIL) | (rank[::-1] < _TAIL) | np.isin(rank, marks.spaced(len(table), 2 * _TAIL))]
 
     def draw(axes: Axes) -> None:
         axes.axline((0, 0), slope=1, color=GREY, linewidth=0.7)
@@ -90,7 +90,3 @@ def _largest(
     if len(top) < len(table):
         reading += f" These are the largest {len(top)} of {len(table)}."
     return Sketch(title, reading, table, draw, marks.rows_height(len(top)))
-
-
-def _spaced(count: int, most: int) -> np.ndarray:
-    return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))

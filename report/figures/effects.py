@@ -75,13 +75,9 @@ def tested(model: Model, comparison: Comparison, scale: Scale) -> Sketch:
     axis, context = comparison.axis, comparison.context
     anchored = np.flatnonzero(axis.pairs[:, 1] == axis.anchor)[::-1]
     if axis.basis.numeric and context:
-        anchored = anchored[
-            np.unique(np.linspace(0, len(anchored) - 1, marks.MOST_SERIES).round().astype(int))
-        ]
-    found, names = (
-        comparison.differences[anchored],
-        [spell(axis.values[at]) for at in axis.pairs[anchored, 0]],
-    )
+        anchored = anchored[marks.spaced(len(anchored), marks.MOST_SERIES)]
+    found = comparison.differences[anchored]
+    names = [spell(axis.values[at]) for at in axis.pairs[anchored, 0]]
     if not np.isfinite(found.value).any():
         raise InputError("the runs cannot estimate any of it")
     index = pd.Index(names, name=axis.name)
@@ -90,10 +86,8 @@ def tested(model: Model, comparison: Comparison, scale: Scale) -> Sketch:
     ends = {"value": found.value, "low": found.low, "high": found.high}
     points = pd.DataFrame({name: scale.shown(values).ravel() for name, values in ends.items()}, index)
     quantity = _quantity(points, "percent" if scale.log else "difference", scale.response)
-    reference, averaged = (
-        axis.values[axis.anchor],
-        " It is averaged over the other parameters and features.",
-    )
+    reference = axis.values[axis.anchor]
+    averaged = " It is averaged over the other parameters and features."
     if context:
         return _along(model, points, quantity, reference, context.proviso.strip(" ()"), averaged)
     shown, note = _extremes(points, axis.name, marks.MOST_ROWS)

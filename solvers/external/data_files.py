@@ -21,6 +21,7 @@ _MAX_PROGRAM_BYTES = 32_000_000
 _OUTPUTS = {".err", ".lock", ".log", ".o", ".out", ".stderr", ".stdout", ".tmp"}
 
 _DOCUMENTS = {".html", ".md", ".pdf", ".png", ".rst", ".svg", ".tex"}
+_HEADERS = {".h", ".hpp"}
 _LIBRARIES = {".dll", ".dylib", ".so"}
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _MACHINE = re.compile(r"/(dev|etc|proc|run|sys)/")
@@ -49,13 +50,14 @@ def _named_by(source: Path, folders: list[Path]) -> Iterator[Path]:
         words = set(_PATH_IN_PROGRAM.findall(head(source, _MAX_PROGRAM_BYTES)))
         named = any_file_named_in(b" ".join(word for word in words if b"." in word).decode(), folders)
         # A program also holds the names of its source files, which it does not read.
-        yield from (file for file in named if file.suffix.lower() not in BUILT - _LIBRARIES | {".h", ".hpp"})
+        yield from (file for file in named if file.suffix.lower() not in BUILT - _LIBRARIES | _HEADERS)
     elif source.suffix.lower() not in BUILT:
         text = content.decode("utf-8-sig", errors="replace")
-        named = any_file_named_in(python_strings(text) if is_python(source, text) else text, folders)
+        python = is_python(source, text)
+        named = any_file_named_in(python_strings(text) if python else text, folders)
         written = written_by(text)
         yield from (f for f in named if f.name not in written and f.suffix.lower() not in SCRIPTS | SETTINGS)
-        if re.search(r"(?m)^[^#\n]*\bmake\s", text) and not is_python(source, text):
+        if re.search(r"(?m)^[^#\n]*\bmake\s", text) and not python:
             yield from _built_from(text, folders)
 
 
@@ -63,4 +65,4 @@ def _built_from(script: str, folders: list[Path]) -> Iterator[Path]:
     for makefile in any_file_named_in(f"{script}\n{' '.join(_MAKEFILES)}", folders):
         if makefile.name in _MAKEFILES:
             yield makefile
-            yield from (f for f in makefile.parent.glob("*.*") if f.suffix in BUILT | {".h", ".hpp"})
+            yield from (f for f in makefile.parent.glob("*.*") if f.suffix in BUILT | _HEADERS)

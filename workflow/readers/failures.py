@@ -33,7 +33,8 @@ def settle_failures(
     failed = ~np.isfinite(cost) | cost.isin(marks)
     # An empty cell may be a run that nobody made, which says nothing against its setting.
     told = failed & cells.notna() & ~cells.astype(str).str.strip().str.lower().isin(NO_NUMBER)
-    hazards = find_hazards(table, runs.space, failed if log or penalise else told)
+    lacking = find_hazards(table, runs.space, failed)
+    hazards = lacking if log or penalise or told.equals(failed) else find_hazards(table, runs.space, told)
     by_default = penalise is None and not log and any(each.serious for each in hazards)
     penalised = failed if penalise else told & by_default
     cost = cost.mask(failed)
@@ -54,7 +55,7 @@ def settle_failures(
     ):
         if chosen.any():
             notes.append(f"{chosen.sum():,} of {len(table):,} runs have no finite cost, and {fate}.")
-    if lacking := find_hazards(table, runs.space, failed):
+    if lacking:
         left_out = (
             " Leaving them out flatters those settings; penalise them to count failure as a bad result."
         )

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from heurlens.design.distributions import write_distribution
 from heurlens.design.domains import Domain, Levels, Range
 from heurlens.design.errors import InputError
 from heurlens.design.space import Factor, Space
@@ -91,8 +90,7 @@ def _dependent_ranges(log: dict[str, Any], factors: list[Factor]) -> dict[str, s
     for factor in factors:
         bounds = [str(bound) for bound in log["domains"][factor.name]]
         if isinstance(factor.domain, Range) and read_rules(bounds, log["names"]):
-            shape = str(write_distribution(factor.domain)).partition("(")[0]
-            ranges[factor.name] = f"{shape}({', '.join(bounds)})"
+            ranges[factor.name] = f"{factor.domain.shape}({', '.join(bounds)})"
     return ranges
 
 

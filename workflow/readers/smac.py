@@ -94,7 +94,8 @@ def _elites(folder: Path, runs: pd.DataFrame, scenario: dict[str, Any]) -> tuple
             done[done["budget"] == done["budget"].max()].groupby("setting")["cost"].agg(["size", "mean"])
         )
         elites += list(highest.sort_values(["size", "mean"], ascending=[False, True]).index)
-    return tuple(dict.fromkeys(each for each in elites if each in set(done["setting"])))
+    with_costs = set(done["setting"])
+    return tuple(dict.fromkeys(each for each in elites if each in with_costs))
 
 
 def _space(folder: Path) -> Space:

@@ -107,12 +107,14 @@ def _perform_on(
             stored = (
                 r for r in shelf.find(run, instance_seed) if _stands(study, r) and not inputs.edited(r.inputs)
             )
-            reused = (record := next(stored, None)) is not None
+            record = next(stored, None)
+            reused = record is not None
             if record is None:
                 with inputs.during_a_run() as read:
                     record = _attempt(study, prepared(), run)
                 guard()
-                shelf.add(run, instance_seed, record := record._replace(inputs=read))
+                record = record._replace(inputs=read)
+                shelf.add(run, instance_seed, record)
             yield Finished(entry, number, setting, seed, record, reused)
 
 

@@ -104,10 +104,6 @@ def _design(study: Study) -> dict[str, object]:
 
 def _text(distribution: Distribution) -> str:
     written = write_distribution(distribution)
-    return (
-        written
-        if isinstance(written, str)
-        else written[0]
-        if len(written) == 1
-        else f"[{', '.join(written)}]"
-    )
+    if isinstance(written, str):
+        return written
+    return written[0] if len(written) == 1 else f"[{', '.join(written)}]"
