@@ -65,8 +65,8 @@ def find_hazards(table: pd.DataFrame, space: Space, failed: pd.Series) -> tuple[
     return tuple(hazards)
 
 
-def told_hazards(hazards: tuple[Hazard, ...]) -> str:
-    return f"Failures depend on the setting: {'; '.join(map(str, hazards))}."
+def told_hazards(hazards: tuple[Hazard, ...], subject: str = "Failures") -> str:
+    return f"{subject} depend on the setting: {'; '.join(map(str, hazards))}."
 
 
 def _most_telling(conditions: list[_Condition], inside: Mask, fails: Mask) -> _Condition | None:

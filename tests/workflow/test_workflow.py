@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -172,6 +173,15 @@ def test_a_crash_stops_the_study_and_shows_why(tmp_path):
     said = toy.run_to_tables(tmp_path, succeeds=False)
     assert "failures: drop" in said
     assert "Finished runs are kept" in said
+
+
+def test_the_report_names_the_setting_that_fails(tmp_path):
+    source = toy.SOLVER.replace("    size =", "    assert setting['maxFailures'] == 'few'\n    size =")
+    parameters = {"move": ["fast", "slow"], "x": "uniform(0, 1)", "maxFailures": ["few", "many"]}
+    toy.write_study(tmp_path, solver_source=source, parameters=parameters, settings=20, failures="drop")
+    toy.call(toy.heurlens_command(), tmp_path)
+    page = (tmp_path / "results/report.html").read_text(encoding="utf-8")
+    assert re.search(r"Among the confirming runs, failures depend on [^<]* runs with maxFailures ==", page)
 
 
 def test_a_bad_config_gets_one_line_before_any_run(tmp_path):

@@ -33,9 +33,7 @@ def draw(job: Job) -> None:
     if len(failures):
         notes.append(f"{counted(len(failures), 'run')} failed; each was {failed_runs_fate(study)}.")
     if confirm.runs.hazards:
-        notes.append(
-            told_hazards(confirm.runs.hazards).replace("Failures", "Among the confirming runs, failures")
-        )
+        notes.append(told_hazards(confirm.runs.hazards, "Among the confirming runs, failures"))
     counts = {
         f"{split} instances": len(entries)
         for split, entries in sample.entries.items()
