@@ -82,7 +82,8 @@ class InstancesConfig(Schema):
     features: str | None = None
     """A table whose column `instance` holds each file's name. Default: the built-in features."""
     verify: int = Field(20, ge=0, le=MAX_INSTANCES)
-    """Fresh instances on which the advice and the ablation are checked with real runs; 0 for none."""
+    """Further instances that check the advice and the ablation with real runs; 0 for none.
+    If no file is left over, the study's own instances do, with new seeds."""
 
 
 class ParameterConfig(Schema):

@@ -5,7 +5,7 @@
 
 `studies/inputs.py` also notes here which data files a solver writes.
 
-No two processes ever write one file, so a shared file system needs no locks. A line that was cut short
+No two processes ever append to one file, so a shared file system needs no locks. A line that was cut short
 or garbled fails its checksum, and that run alone is done again.
 """
 
