@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --frozen --inexact --compile-bytecode --quiet
-LAYERS := analysis config design instances report solvers
 
 .PHONY: install install-extras run demo test test-slow test-slurm lint docs bench
 
@@ -30,13 +29,11 @@ test-slow: install-extras
 test-slurm: install-extras
 	$(BIN)/pytest tests/cluster
 
-# mypy cannot follow setuptools' mapping of folders, so it reads links laid out as the package installs.
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	rm -rf build/typed && mkdir -p build/typed/heurlens
-	ln -s $(addprefix "$(CURDIR)"/,workflow/* $(LAYERS)) build/typed/heurlens
-	$(BIN)/mypy --package heurlens
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/mypy
 
 docs: install
 	$(BIN)/python docs/write_config_reference.py

@@ -1,5 +1,5 @@
 # `snakemake --cores 32` runs config/config.yaml; `--configfile FILE` runs yours.
-include: "workflow/Snakefile"
+include: "heurlens/workflow/Snakefile"
 
 
 # Snakemake does not take its default target from an included file.

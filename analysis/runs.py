@@ -9,11 +9,14 @@ from numpy.typing import ArrayLike
 
 from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.codes import row_codes
-from heurlens.analysis.hazards import Hazard
+from heurlens.analysis.failure_regions import FailureRegion
 from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError, suggest
+from heurlens.design.experiment_design import Design
 from heurlens.design.space import Factor, Space
 from heurlens.design.values import Setting, spell
+
+_A_STUDY = Design()
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,11 @@ class Runs:
     response: str = "cost"
     instance: str | None = "instance"
     maximise: bool = False
+    design: Design = _A_STUDY
     dropped: int = 0
     """How many runs were left out for want of a finite response."""
 
-    hazards: tuple[Hazard, ...] = ()
+    failure_regions: tuple[FailureRegion, ...] = ()
     """Where runs failed, whether they were then left out or penalised."""
 
     @classmethod
@@ -43,6 +47,7 @@ class Runs:
         response: str = "cost",
         instance: str | None = "instance",
         maximise: bool = False,
+        design: Design = _A_STUDY,
     ) -> "Runs":
         for name in [response, *([instance] if instance else []), *space.names]:
             if name not in table:
@@ -55,7 +60,7 @@ class Runs:
         if not finite.any():
             raise InputError(f"no run has a finite '{response}'; name the column that holds the results")
         kept = typed[finite].reset_index(drop=True)
-        return cls(kept, space, response, instance, maximise, int((~finite).sum()))
+        return cls(kept, space, response, instance, maximise, design, int((~finite).sum()))
 
     def __len__(self) -> int:
         return len(self.table)
@@ -75,6 +80,20 @@ class Runs:
     def instance_count(self) -> int:
         return int(self.instance_codes.max()) + 1
 
+    @property
+    def blocks(self) -> Ints:
+        """The groups within which settings are compared: the instances, or else all the runs as one."""
+        return self.instance_codes if self.design.blocked else np.zeros(len(self), dtype=np.int64)
+
+    @property
+    def units(self) -> Ints:
+        """What was sampled independently: the instances, or else the runs on the only one."""
+        return self.instance_codes if self.instance_count > 1 else np.arange(len(self))
+
+    @property
+    def unit_count(self) -> int:
+        return int(self.units.max()) + 1
+
     @cached_property
     def setting_codes(self) -> Ints:
         """Each run's setting, numbered likewise."""
@@ -83,6 +102,11 @@ class Runs:
     @property
     def setting_count(self) -> int:
         return int(self.setting_codes.max()) + 1
+
+    @property
+    def independent_settings(self) -> int:
+        """How many points a parameter's curve rests on."""
+        return self.setting_count if self.design.shared_settings else len(self)
 
     @property
     def settings(self) -> list[Setting]:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import heurlens as hl
-from heurlens.studies.loading import Project
+from heurlens.experiment.loading import Project
 
 CONFIG = Path(__file__).parents[1] / "config" / "destroy-gap.yaml"
 FORMULA = "y ~ repair * destroy * size + (1 + repair * destroy | instance)"

@@ -10,18 +10,19 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Row, cpu_seconds
+from heurlens.analysis.confirmation import confirm
+from heurlens.analysis.findings.sentence import EFFECT_KINDS
+from heurlens.analysis.findings.verdicts import SLIGHT
 from heurlens.analysis.importance.fanova import fanova
-from heurlens.analysis.regression.confirmation import confirm
-from heurlens.analysis.regression.finding import EFFECT_KINDS
-from heurlens.analysis.regression.fitting import fit_plan
-from heurlens.analysis.regression.plan import Plan
-from heurlens.analysis.regression.planning import make_plans
-from heurlens.analysis.regression.verdicts import SLIGHT
+from heurlens.analysis.model.fitting import fit_plan
+from heurlens.analysis.plan.choosing import make_plans
+from heurlens.analysis.plan.plan import Plan
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels, Range
 from heurlens.design.importance_options import FanovaOptions
 from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.space import Factor, Space
+from heurlens.readers.design import with_design
 
 SPACE = Space(
     (
@@ -58,7 +59,7 @@ def simulate(random, effect, instances=40, settings=12, own=0.01):
     noise = 0.1 * level + 0.02 * random.normal(size=len(table))
     change = (table["method"] == "b") * (effect(nodes) + own * slope * loudness)
     table["cost"] = 50 * nodes**0.8 * np.exp(noise * loudness + change)
-    return Runs.of(table, SPACE)
+    return with_design(Runs.of(table, SPACE), tuned=False)
 
 
 def study(seed, effect, plan=None, **sizes):
@@ -80,9 +81,8 @@ def shared_settings(seed, plan=None, settings=25, instances=20):
         table = draw(space, random, instances, 1)[["instance", "nodes"]].merge(drawn, how="cross")
         rate, share = table["rate"], table["share"]
         effect = 0.3 * np.abs(rate - 0.4) + 0.2 * share + 0.15 * np.maximum(rate, share)
-        return Runs.of(
-            table.assign(cost=table["nodes"] * np.exp(effect + random.normal(0, 0.02, len(table)))), space
-        )
+        cost = table["nodes"] * np.exp(effect + random.normal(0, 0.02, len(table)))
+        return with_design(Runs.of(table.assign(cost=cost), space), tuned=False)
 
     explore, fresh = half(), half()
     importance = fanova(explore, FanovaOptions(resamples=0) if plan else FanovaOptions(), seed)

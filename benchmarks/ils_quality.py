@@ -5,7 +5,7 @@ import sys
 from statistics import mean
 
 from benchmarks.harness import SHARED
-from heurlens.solving import solve_file
+from heurlens.experiment.solving import solve_file
 
 SECONDS = 10
 TARGET = 0.06

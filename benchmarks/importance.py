@@ -19,8 +19,8 @@ from heurlens.analysis.importance import selection
 from heurlens.analysis.importance.coded import code_runs
 from heurlens.analysis.importance.engines import fanova_model, one_hot, scikit_learn_forest
 from heurlens.analysis.importance.fanova import fanova
-from heurlens.analysis.roles.inference import infer_roles
 from heurlens.design.importance_options import ImportanceOptions
+from heurlens.readers.roles.inference import infer_roles
 
 STAGE = "importance"
 CASE = "4,000 runs × 12 factors"

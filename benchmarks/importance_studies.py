@@ -6,6 +6,7 @@ import pandas as pd
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels, Range
 from heurlens.design.space import Factor, Space
+from heurlens.readers.design import with_design
 
 UNIT = Range(0, 1)
 NOISY_SHARES = {"method": 0.15, "rate": 0.05, "method:size": 0.05}
@@ -71,7 +72,7 @@ def race(seed, rounds=6, newcomers=60):
     setting, instance = np.array(list(results)).T
     table = pd.DataFrame(settings[setting], columns=list(RACE_SHARES))
     table = table.assign(instance=instance, cost=list(results.values()))
-    return Runs.of(table, Space(tuple(Factor(name, UNIT) for name in RACE_SHARES)))
+    return with_design(Runs.of(table, Space(tuple(Factor(name, UNIT) for name in RACE_SHARES))), tuned=False)
 
 
 def study_table(instances, numbers, seed=0):

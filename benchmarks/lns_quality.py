@@ -14,11 +14,11 @@ from time import process_time
 import numpy as np
 
 from benchmarks.harness import SHARED
+from heurlens.experiment.solving import complete
 from heurlens.instances.vrptw import PROBLEM
 from heurlens.solvers.lns import SOLVER
 from heurlens.solvers.lns.running import STAGE_1_SHARE
 from heurlens.solvers.protocol import Budget, Run, Task
-from heurlens.solving import complete
 
 SCALE = 10_000
 """PyVRP counts in whole numbers. Travel times are rounded up, so that its routes are on time."""

@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import Row, cpu_seconds, run_quietly
-from heurlens.catalogue import built_in_solvers
-from heurlens.studies.loading import PACKAGE_CONFIG, Project
-from heurlens.studies.sample import draw_sample
+from heurlens.experiment.catalogue import built_in_solvers
+from heurlens.experiment.loading import PACKAGE_CONFIG, Project
+from heurlens.experiment.sample import draw_sample
 
 HEURLENS = [sys.executable, "-m", "heurlens"]
 CONFIG = PACKAGE_CONFIG / "config.yaml"
 COMPILE = """
 from heurlens.analysis.compiling import compile_kernels
-from heurlens.catalogue import built_in_solvers
+from heurlens.experiment.catalogue import built_in_solvers
 compile_kernels()
 for solver in built_in_solvers().values():
     solver.compile()

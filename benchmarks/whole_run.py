@@ -15,28 +15,29 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.harness import cpu_clock, run_quietly
+from heurlens.experiment.batch import cut
+from heurlens.experiment.loading import PACKAGE_CONFIG, Project
+from heurlens.experiment.results_folder import ResultsFolder
 from heurlens.files import fetch
-from heurlens.pipeline.layout import Layout
-from heurlens.pipeline.sizing import expected_loads, size_of
-from heurlens.pipeline.status import read_statuses
-from heurlens.studies.batch import cut
-from heurlens.studies.loading import PACKAGE_CONFIG, Project
+from heurlens.workflow.sizing import expected_loads, size_of
+from heurlens.workflow.status import read_statuses
 
 CONFIG = PACKAGE_CONFIG / "config.yaml"
 SPLITS = ("explore", "confirm")
+SOLVING = ("solve_explore", "solve_confirm")
 MANY = 32
 BATCH_START_SECONDS = 1.0
 """Allowed for each further batch to start Python and load its solver."""
 
 
-def batch_seconds(project, layout):
+def batch_seconds(project, folder):
     """The measured time of each batch that 32 cores would get, in the order that they start."""
     loads = {name: expected_loads(study, project.check(study))[0] for name, study in project.studies.items()}
     expected = sum(load.seconds for splits in loads.values() for load in splits.values())
     for split in SPLITS:
         for name, study in project.studies.items():
-            entries, settings = fetch(layout.result(name, "sample")).entries[split], study.config.settings
-            seconds = pd.read_csv(layout.public(name) / split / "timings.csv")["cpu_seconds"].to_numpy()
+            entries, settings = fetch(folder.result(name, "sample")).entries[split], study.config.settings
+            seconds = pd.read_csv(folder.public(name) / split / "timings.csv")["cpu_seconds"].to_numpy()
             count = size_of(loads[name][split], True, expected, MANY, queued=False).batches
             for batch in range(count):
                 slots = cut(study, entries, settings, batch, count)
@@ -51,15 +52,15 @@ def makespan(jobs, cores):
 
 
 def report(results, cpu):
-    layout, project, statuses = Layout(results), Project.load(CONFIG), {}
-    read_statuses(layout.statuses, statuses)
+    folder, project, statuses = ResultsFolder(results), Project.load(CONFIG), {}
+    read_statuses(folder.statuses, statuses)
     stages = defaultdict(float)
     for status in statuses.values():
         stages[status.study, status.stage] += status.cpu_seconds
     print(pd.Series(stages).unstack(0).round(1).astype(object).fillna("").to_markdown())
     jobs = sum(stages.values())
-    solving = [status for status in statuses.values() if status.stage in SPLITS and status.solved]
-    search = list(batch_seconds(project, layout))
+    solving = [status for status in statuses.values() if status.stage in SOLVING and status.solved]
+    search = list(batch_seconds(project, folder))
     around_search = sum(status.cpu_seconds for status in solving) - sum(search)
     starts = sum(status.start_seconds for status in statuses.values() if status not in solving)
     overhead = cpu - jobs + starts + around_search
@@ -70,7 +71,7 @@ def report(results, cpu):
     span = makespan([seconds + extra for seconds in search], MANY)
     busy = (sum(search) + extra * len(search)) / MANY / span
     print(f"{MANY} cores: {len(search)} batches in {span:.0f} s, {busy:.0%} busy")
-    chain = ("sample", "importance", "plan", "fit", "listed", "conclude", "draw")
+    chain = ("sample", "importance", "plan", "fit", "list_settings", "conclude", "draw")
     serial = max(sum(stages[name, stage] for stage in chain) for name in project.studies)
     print(f"Serial remainder: {serial + stages['', 'report'] + cpu - jobs:.0f} s")
 

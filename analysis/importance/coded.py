@@ -11,10 +11,9 @@ from heurlens.analysis.importance.forest import Forest, draw_bags, fit_forest
 from heurlens.analysis.importance.grid import Grid, lay_out
 from heurlens.analysis.runs import Runs
 from heurlens.design.errors import InputError
+from heurlens.design.experiment_design import FEWEST_INSTANCES
 from heurlens.design.importance_options import Costs, FanovaOptions
 
-ENOUGH_INSTANCES = 6
-"""With fewer, runs are resampled and held out in their place."""
 _REFIT_WORK, _FEWEST_REFITTED = 150_000, 2_000
 
 
@@ -36,7 +35,7 @@ class CodedRuns:
 
     @property
     def by_instance(self) -> bool:
-        return bool(self.instances.max() + 1 >= ENOUGH_INSTANCES)
+        return bool(self.instances.max() + 1 >= FEWEST_INSTANCES)
 
     @property
     def units(self) -> Ints:

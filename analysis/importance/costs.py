@@ -24,10 +24,9 @@ def choose_scaling(runs: Runs, asked: Costs) -> tuple[Costs, list[str]]:
         return asked, []
     if runs.instance is None:
         return "raw", []
-    instances = runs.instance_codes
-    if (np.bincount(instances) == 1).sum() > len(runs) / 2:
+    if not runs.design.blocked:
         return "raw", [_REASONS["raw"]]
-    return ("linked", [_REASONS["linked"]]) if _raced(instances, runs.setting_codes) else ("min-max", [])
+    return ("linked", [_REASONS["linked"]]) if runs.design.raced else ("min-max", [])
 
 
 def scale_costs(runs: Runs, scaling: Costs) -> Floats:
@@ -60,17 +59,6 @@ def _extremes(values: Floats, groups: Ints) -> tuple[Floats, Floats]:
     np.minimum.at(low, groups, values)
     np.maximum.at(high, groups, values)
     return low, high
-
-
-def _raced(instances: Ints, settings: Ints) -> bool:
-    """Whether some instances met only much-run settings: an F test of the settings' counts, by instance."""
-    counts, sizes = np.log(np.bincount(settings))[settings], np.bincount(instances)
-    if not 1 < len(sizes) < len(counts) or np.ptp(counts) < np.log(3):
-        return False
-    means = (np.bincount(instances, counts) / sizes)[instances]
-    between = np.sum((means - counts.mean()) ** 2) / (len(sizes) - 1)
-    within = np.sum((counts - means) ** 2) / (len(counts) - len(sizes))
-    return bool(between > within * (1 + 8 * np.sqrt(2 / (len(sizes) - 1))))
 
 
 def _link(share: Floats, instances: Ints, settings: Ints) -> Floats:

@@ -1,4 +1,4 @@
-"""Every fANOVA of a study."""
+"""The fANOVAs beside the main one, and the tables that compare them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,7 +35,6 @@ class Exploration:
         others = {"grouped": self.grouped} if self.grouped else {}
         others |= {f"variants/{name}": variant for name, variant in self.variants.items()}
         return {
-            "importance": self.main.table,
             "importance/summary": _summary({"main": self.main, **others}),
             "importance/marginals": self._marginal_table(),
             **({"importance/members": self.members} if len(self.members) else {}),
@@ -56,14 +55,14 @@ class Exploration:
         return pd.DataFrame(rows, columns=["effect", "first", "second", "mean", "sd"])
 
 
-def explore(runs: Runs, options: ImportanceOptions, seed: int) -> Exploration:
+def explore_further(runs: Runs, main: Importance, options: ImportanceOptions, seed: int) -> Exploration:
     from heurlens.analysis.importance.members import member_worth
 
     options.check(runs.space)
     groups = runs.space.dependent_features if options.features else ()
     ours = options.model_copy(update={"engine": "heurlens"})
     return Exploration(
-        main=fanova(runs, options, seed),
+        main=main,
         variants={name: fanova(runs, variant, seed) for name, variant in options.variants.items()},
         grouped=fanova(runs, ours, seed, groups) if groups else None,
         members=member_worth(runs, options, seed),

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.roles.inference import infer_roles
+from heurlens.readers.roles.inference import infer_roles
 
 
 def infer_runs(*given, **named):

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from heurlens.analysis.roles.adaptivity import sign_of_tuning
 from heurlens.analysis.runs import Runs
 from heurlens.analysis.tuning import compare_best
 from heurlens.design.domains import Range
 from heurlens.design.space import Factor, Space
+from heurlens.readers.design import with_design
 from tests.analysis.made_runs import infer_runs, race, random_design
 from tests.needs import need_module
 
@@ -45,7 +45,7 @@ def test_a_default_that_never_ran_is_listed_without_a_test():
 @pytest.mark.parametrize("seed", range(3))
 def test_a_race_is_recognised_in_any_row_order(seed):
     runs = infer_runs(race(seed).sample(frac=1, random_state=0), "cost", "instance")
-    assert sign_of_tuning(runs) == "better settings were run more often"
+    assert with_design(runs).design.tuned == "better settings were run more often"
     assert compare_best(runs).best[0]["move"] == "reverse"
 
 
@@ -58,10 +58,16 @@ def test_a_model_based_search_is_recognised():
     study.optimize(lambda trial: sum((trial.suggest_float(name, 0, 1) - 0.3) ** 2 for name in "xy"), 100)
     trials = pd.DataFrame([trial.params | {"cost": trial.value} for trial in study.trials])
     table = pd.concat(trials.assign(instance=number) for number in range(3))
-    assert sign_of_tuning(infer_runs(table, "cost", "instance")) == "settings crowd where the cost is best"
+    assert (
+        with_design(infer_runs(table, "cost", "instance")).design.tuned
+        == "settings crowd where the cost is best"
+    )
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_planned_design_is_not_taken_for_tuning(seed):
     table = random_design(seed=seed, settings=30, crossed=seed % 2).sort_values("cost")
-    assert sign_of_tuning(infer_runs(table.sample(frac=0.9, random_state=0), "cost", "instance")) is None
+    assert (
+        with_design(infer_runs(table.sample(frac=0.9, random_state=0), "cost", "instance")).design.tuned
+        is None
+    )

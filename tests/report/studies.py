@@ -6,11 +6,10 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.confirmation import confirm
 from heurlens.analysis.importance.ablation import ablate, endpoints
-from heurlens.analysis.importance.exploration import explore
 from heurlens.analysis.importance.selection import select
-from heurlens.analysis.regression.confirmation import confirm
-from heurlens.analysis.regression.planning import make_plans
+from heurlens.analysis.plan.choosing import make_plans
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels, Range
 from heurlens.design.expression import Expression
@@ -21,6 +20,7 @@ from heurlens.report import canvas
 from heurlens.report.exhibits import draw_study
 from heurlens.report.results import Provenance, StudyResults
 from heurlens.report.section import Section
+from tests.exploring import explore
 from tests.report.legibility import faults, shown_texts
 
 MARKUP = "</script><b>x"

@@ -5,6 +5,7 @@ import shutil
 import site
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -37,6 +38,26 @@ def installed(environment, source):
 
 def shipped(package):
     return {path.relative_to(package): path.read_bytes() for path in package.rglob("*") if path.is_file()}
+
+
+def test_a_zip_download_builds_the_same_wheel_as_a_clone(tmp_path):
+    need_program("git")
+    wheels = []
+    for name, links in (
+        ("clone", "true"),
+        ("zip", "false"),
+    ):  # unpacked on some systems, a link is a text file
+        toy.call(["git", "clone", "--config", f"core.symlinks={links}", toy.REPOSITORY, name], tmp_path)
+        assert (tmp_path / name / "heurlens/analysis").is_dir() == (name == "clone")
+        shutil.rmtree(tmp_path / name / ".git")
+        toy.call([*UV, "build", "--wheel", name], tmp_path)
+        wheels.append(sorted(zipfile.ZipFile(next(tmp_path.glob(f"{name}/dist/*.whl"))).namelist()))
+    assert wheels[0] == wheels[1]
+    package = tmp_path / "clone/heurlens"
+    modules = {
+        Path(folder, name) for folder, _, names in os.walk(package, followlinks=True) for name in names
+    }
+    assert {str(path.relative_to(package.parent)) for path in modules} <= set(wheels[0])
 
 
 def test_a_wheel_and_a_git_url_install_the_same_package_which_runs_read_only(tmp_path):

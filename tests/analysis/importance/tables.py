@@ -7,6 +7,7 @@ from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels, Range
 from heurlens.design.expression import Expression
 from heurlens.design.space import Factor, Space
+from heurlens.readers.design import with_design
 
 UNIT = Range(0, 1)
 
@@ -21,7 +22,7 @@ def simulate(factors, cost, rows=400, instances=1, seed=0, noise=0.0, maximise=F
     drawn = ({f.name: f.domain.draw(shares[f.name][row]) for f in space} for row in range(rows))
     table = pd.DataFrame([space.switch_off_inactive(setting) for setting in drawn]).assign(instance=instance)
     table["cost"] = cost(table) + noise * rng.normal(size=rows)
-    return Runs.of(table, space, maximise=maximise)
+    return with_design(Runs.of(table, space, maximise=maximise), tuned=False)
 
 
 def switch(name, when=None, default=None):

@@ -11,7 +11,6 @@ from benchmarks.importance_accuracy import ishigami_error, known_error, online_l
 from benchmarks.importance_rates import rates
 from benchmarks.importance_studies import KNOWN, noisy_study, race
 from heurlens.analysis.importance.costs import choose_scaling, min_max, scale_costs
-from heurlens.analysis.importance.exploration import explore
 from heurlens.analysis.importance.fanova import fanova
 from heurlens.design.domains import Levels, Range
 from heurlens.design.errors import InputError
@@ -20,6 +19,7 @@ from heurlens.design.importance_options import FanovaOptions, ImportanceOptions
 from heurlens.design.space import Factor, Space
 from heurlens.saving import contents
 from tests.analysis.importance.tables import UNIT, shares, simulate, switch
+from tests.exploring import explore
 from tests.needs import need_module
 
 X, Y = Factor("x", UNIT, default=0.5), Factor("y", UNIT, default=0.5)

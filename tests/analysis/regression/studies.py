@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.findings import draw
-from heurlens.analysis.regression.confirmation import confirm
-from heurlens.analysis.regression.planning import make_plans
+from heurlens.analysis.confirmation import confirm
+from heurlens.analysis.plan.choosing import make_plans
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels, Range
 from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.space import Factor, Space
+from heurlens.readers.design import with_design
 
 METHOD = Factor("method", Levels(("a", "b", "c")), default="a")
 ORDER = Factor("order", Levels(("first", "best")), default="first")
@@ -44,7 +45,7 @@ def simulate(space, effect, seed, instances=40, runs=12, noise=0.01, cost=None, 
     own = random.normal(size=instances)[table["instance"].to_numpy(dtype=int)]
     exponent = np.asarray(effect(table), dtype=float) + noise * (random.normal(size=len(table)) + 3 * own)
     table[meaning.get("response", "cost")] = cost(exponent) if cost else 100 * np.exp(exponent)
-    return Runs.of(table, space, **meaning)
+    return with_design(Runs.of(table, space, **meaning), tuned=False)
 
 
 def plan(space, effect, found, options=None, **sizes):

@@ -31,7 +31,7 @@ def test_regions_meet_where_the_best_setting_changes_and_gains_are_predicted_and
     costs = real_runs(result, crossing, [50, 100, 150, 300, 350])
     costs.loc[(costs["nodes"] == 350) & (costs["setting"] == 2), "cost"] = np.nan
     observed = result.observe(costs)
-    small, large = (row for _, row in observed.tables()["advice"].iterrows())
+    small, large = (row for _, row in observed.advice.table.iterrows())
     cut = int(large["region"].split()[0]) - 1
     assert abs(cut - 200) < 15 and small["region"].endswith(f"to {cut} nodes")
     nodes = result.model.instances["nodes"]
@@ -45,7 +45,7 @@ def test_regions_meet_where_the_best_setting_changes_and_gains_are_predicted_and
         -100 * np.expm1(-0.1 + 4.302653 * 0.05 / 3**0.5), rel=1e-5
     )
     assert (small["fresh_instances"], large["fresh_instances"]) == (3, 1)
-    text = observed.documents()["findings.md"]
+    text = observed.statements()["findings.md"]
     assert "on 3 other instances" in text
     assert "measured at 9.5% on 1 other instance. It gave no result on 1 other instance." in text
 

@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 import yaml
 
-from heurlens.analysis.regression.candidates import has_default
-from heurlens.analysis.regression.confirmation import confirm
-from heurlens.analysis.regression.plan import Plan
-from heurlens.analysis.regression.planning import make_plans
+from heurlens.analysis.advice.candidates import has_default
+from heurlens.analysis.confirmation import confirm
+from heurlens.analysis.plan.choosing import make_plans
+from heurlens.analysis.plan.plan import Plan
 from heurlens.design.distributions import read_value
 from heurlens.design.domains import Levels, Range
 from heurlens.design.expression import Expression
@@ -111,7 +111,7 @@ def check(seed):
         )
         runs = [instances.assign(setting=index) for index in range(len(result.settings))]
         result = result.observe(pd.concat(runs)) if runs else result
-        text, _ = result.documents()["findings.md"], result.tables()
+        text, _ = result.statements()["findings.md"], result.tables()
         json.dumps(result.model.description(), allow_nan=False)
 
     assert Plan.read(yaml.safe_load(plans.main.to_yaml())) == plans.main

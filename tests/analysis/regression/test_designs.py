@@ -7,11 +7,10 @@ import pandas as pd
 import pytest
 
 from benchmarks.findings import shared_settings
-from heurlens.analysis.hazards import find_hazards
-from heurlens.analysis.regression.confirmation import confirm
-from heurlens.analysis.regression.coverage import comparable_instances
-from heurlens.analysis.regression.finding import EFFECT_KINDS
-from heurlens.analysis.regression.misfit import shares_a_sample
+from heurlens.analysis.confirmation import confirm
+from heurlens.analysis.failure_regions import find_failure_regions
+from heurlens.analysis.findings.sentence import EFFECT_KINDS
+from heurlens.analysis.model.overlap import comparable_instances
 from heurlens.design.domains import Levels, Range
 from heurlens.design.expression import Expression
 from heurlens.design.regression_options import RegressionOptions
@@ -34,20 +33,20 @@ def plain(table):
     return 0.1 * (table["method"] == "b") + 0.05 * (table["order"] == "first")
 
 
-def test_misfit_at_shared_settings_does_not_pass_for_an_idle_parameters_effect():
+def test_lack_of_fit_at_shared_settings_does_not_pass_for_an_idle_parameters_effect():
     found = [verdicts(shared_settings(seed, plan={"effects": ["rate", "share"]})) for seed in range(8)]
     assert sum("confirmed" in (each["idle"], each["method"]) for each in found) <= 1
     assert all(each["share"] == "confirmed" for each in found)
 
 
-def test_only_a_sample_of_the_possible_settings_has_misfit():
+def test_only_a_sample_of_the_possible_settings_has_lack_of_fit():
     child = Factor("kind", Levels(tuple("pqrs")), when=Expression.parse("method == 'a'"))
     other = Factor("depth", Levels((1, 2, 3, 4)), when=Expression.parse("method == 'b'"))
-    assert not shares_a_sample(simulate(Space((METHOD, ORDER, child, other)), plain, 0))
-    assert not shares_a_sample(simulate(SPACE, plain, 0))
-    assert shares_a_sample(simulate(SPACE, plain, 0, alter=lambda table: table.assign(**{
+    assert not simulate(Space((METHOD, ORDER, child, other)), plain, 0).design.shared_settings
+    assert not simulate(SPACE, plain, 0).design.shared_settings
+    assert simulate(SPACE, plain, 0, alter=lambda table: table.assign(**{
         name: np.tile(table[name][:12], 40) for name in ("method", "order", "rate")
-    })))  # fmt: skip
+    })).design.shared_settings  # fmt: skip
 
 
 def test_nothing_is_said_of_instances_that_a_level_never_met():
@@ -76,18 +75,18 @@ def test_the_advice_avoids_the_combination_that_always_fails():
     sizes = {"alter": lambda table: table[~crashes(table)]}
     plans, fresh = plan(SPACE, effect, ["method", "order"], **sizes), simulate(SPACE, effect, 2, **sizes)
     whole = settings(SPACE, 2, 40, 12)
-    (hazard,) = find_hazards(whole, SPACE, crashes(whole))
-    assert (hazard.rule.names, hazard.failed) == ({"method", "order"}, hazard.runs)
-    for hazards, advised in (((), ("c", "best")), ((hazard,), ("c", "first"))):
+    (region,) = find_failure_regions(whole, SPACE, crashes(whole))
+    assert (region.rule.names, region.failed) == ({"method", "order"}, region.runs)
+    for failure_regions, advised in (((), ("c", "best")), ((region,), ("c", "first"))):
         (one,) = confirm(
-            plans, replace(fresh, hazards=hazards), RegressionOptions(), 0
+            plans, replace(fresh, failure_regions=failure_regions), RegressionOptions(), 0
         ).advice.recommendations
         assert (one.setting["method"], one.setting["order"]) == advised
 
 
-def test_failures_by_chance_are_no_hazard():
+def test_failures_by_chance_are_no_failure_region():
     table, random = settings(SPACE, 0, 40, 12), np.random.default_rng(1)
-    assert not any(find_hazards(table, SPACE, pd.Series(random.random(480) < 0.1)) for _ in range(50))
+    assert not any(find_failure_regions(table, SPACE, pd.Series(random.random(480) < 0.1)) for _ in range(50))
 
 
 def test_a_child_does_not_interact_with_the_level_that_switches_it_on():

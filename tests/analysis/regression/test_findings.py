@@ -7,8 +7,8 @@ from markdown_it import MarkdownIt
 from scipy.stats import norm
 
 from benchmarks.findings import finds_the_crossover, states_an_effect
-from heurlens.analysis.regression.confirmation import confirm
-from heurlens.analysis.regression.contrasts import simultaneous_tail
+from heurlens.analysis.confirmation import confirm
+from heurlens.analysis.model.intervals import simultaneous_tail
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels, Range
 from heurlens.design.expression import Expression
@@ -48,7 +48,7 @@ def test_a_difference_is_stated_with_its_size_and_a_false_lead_is_not_confirmed(
         "sentence"
     ] == "Setting method = b costs {}% less than method = a on average ({} to {}).".format(*numbers)
     assert result.findings.sentences[-1].endswith("confirm method; they do not confirm order.")
-    assert all(sentence in result.documents()["findings.md"] for sentence in result.findings.sentences)
+    assert all(sentence in result.statements()["findings.md"] for sentence in result.findings.sentences)
 
 
 def test_not_significant_is_not_negligible_until_the_interval_is_inside_the_margin():
@@ -106,7 +106,7 @@ def test_a_crossover_is_located_and_no_number_passes_the_sampled_range(design):
     assert 120 < found["crossover_low"] <= 150 <= found["crossover_high"] <= 180
     assert f"nodes ({found['crossover_low']:g} to {found['crossover_high']:g})." in found["sentence"]
     named, seen = (
-        list(map(int, re.findall(r"(\d+) nodes", result.documents()["findings.md"]))),
+        list(map(int, re.findall(r"(\d+) nodes", result.statements()["findings.md"]))),
         result.model.instances["nodes"],
     )
     assert (min(named), max(named)) == (seen.min(), seen.max())
@@ -216,7 +216,7 @@ def test_users_text_stays_text_in_markdown():
     names = ("<script>", "*a*_b_`c`", "[x](y)", "$x$ &amp; ~~z~~ \\")
     space = Space((Factor("_k_", Levels(names)), RATE, NODES))
     result = study(space, lambda table: 0.2 * table["_k_"].map(names.index), ["_k_"])
-    tokens = MarkdownIt().enable("strikethrough").parse(result.documents()["findings.md"])
+    tokens = MarkdownIt().enable("strikethrough").parse(result.statements()["findings.md"])
     inline = [child for token in tokens for child in token.children or ()]
     assert {child.type for child in inline} == {"text"}
     assert all(f"_k_ = {name}" in "".join(child.content for child in inline) for name in names)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.findings import bands_cover
-from heurlens.analysis.regression.fitting import fit_plan
+from heurlens.analysis.model.fitting import fit_plan
 from heurlens.design.domains import Levels, Range
 from heurlens.design.errors import InputError
 from heurlens.design.space import Factor, Space

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from heurlens.analysis.regression.confirmation import confirm
-from heurlens.analysis.regression.plan import Plan
-from heurlens.analysis.regression.planning import make_plans
+from heurlens.analysis.confirmation import confirm
+from heurlens.analysis.plan.choosing import make_plans
+from heurlens.analysis.plan.plan import Plan
 from heurlens.design.domains import Levels, Range
 from heurlens.design.expression import Expression
 from heurlens.design.regression_options import RegressionOptions

@@ -1,0 +1,1 @@
+"""The comparisons that are tested, and their verdicts and sentences."""

@@ -1,0 +1,1 @@
+"""A plan fitted to the confirming runs, and what it predicts."""

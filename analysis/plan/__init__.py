@@ -1,0 +1,1 @@
+"""The regression plan: its terms and transformations, chosen from the exploring runs."""

@@ -1,0 +1,3 @@
+from heurlens.cli.app import main
+
+main()

@@ -1,0 +1,100 @@
+"""The whole analysis of runs made elsewhere."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from heurlens.analysis.labels import Declared
+from heurlens.api.result import Analysis
+from heurlens.api.starting import plain, start
+from heurlens.design.analysis_options import AnalysisOptions
+from heurlens.design.errors import InputError
+from heurlens.readers.dataset import Dataset, ReadOptions, read_dataset
+from heurlens.stages import analysing
+from heurlens.stages.verifying import Conclusion, conclude
+
+
+def analyse(
+    runs: Any,
+    response: str | Sequence[str] = "cost",
+    instance: str | None = None,
+    *,
+    maximise: bool = False,
+    parameters: Declared = None,
+    features: Declared = None,
+    ignore: Iterable[str] = (),
+    feature_table: Any = None,
+    sheet: str | Sequence[str] = (),
+    penalise: bool | None = None,
+    literal_costs: bool = False,
+    tuned: bool | None = None,
+    importance: Mapping[str, Any] | None = None,
+    regression: Mapping[str, Any] | None = None,
+    seed: int = 0,
+) -> Analysis:
+    """Which parameters matter, by how much and on which instances.
+
+    Half of the instances choose a plan and the other half test it. Where that cannot be done, all the runs
+    are explored, and the result says why.
+
+    Args:
+        runs: a DataFrame with a row a run; an Optuna study; or the path of a table, an irace log or a
+            SMAC run history.
+        response: the column of costs; or several, if each algorithm has its own.
+        instance: the column that names the instances, if its name does not say so.
+        maximise: whether a higher response is better.
+        parameters: columns that are parameters whatever they look like, or a mapping from them to
+            distributions written as in a study.
+        features: the same for features.
+        ignore: columns to leave out.
+        feature_table: a DataFrame or a file with a row of features for each instance.
+        sheet: a workbook's sheet; or several, whose names then make the column `sheet`.
+        penalise: whether a failed run gets the worst cost on its instance, or is left out. By default it
+            does where a table's failures depend on a parameter.
+        literal_costs: take no cost, such as 1e9 among thousands, for the mark of a failed run.
+        tuned: whether a tuner chose the settings, if the runs are not to decide.
+        importance: the keys of a study's `importance:` section.
+        regression: the keys of a study's `regression:` section, such as `margin`, `confidence` and `plan`.
+        seed: decides the split and every other draw.
+    """
+    options = AnalysisOptions.read(plain({"importance": importance or {}, "regression": regression or {}}))
+    reading = ReadOptions(
+        response=response,
+        instance=instance,
+        maximise=maximise,
+        parameters=parameters,
+        features=features,
+        ignore=ignore,
+        feature_table=feature_table,
+        sheet=sheet,
+        penalise=penalise,
+        literal_costs=literal_costs,
+        tuned=tuned,
+    )
+    inputs = [Path(given) for given in (runs, feature_table) if isinstance(given, str | PathLike)]
+    return analyse_dataset(read_dataset(runs, reading), inputs, options, seed)
+
+
+def analyse_dataset(dataset: Dataset, inputs: list[Path], options: AnalysisOptions, seed: int) -> Analysis:
+    dataset.require_a_varied_parameter()
+    options.check(dataset.runs.space)
+    if dataset.tuning and options.importance.target is None:
+        towards_best = options.importance.model_copy(update={"target": dataset.tuning.best[0]})
+        options = options.model_copy(update={"importance": towards_best})
+    results = start(dataset, options, seed, keep_back=dataset.runs.design.exploratory is None)
+    results[analysing.importance]  # a fault in the fANOVA is no reason to give up the split
+    try:
+        results[analysing.fit]
+    except InputError as error:
+        if options.regression.plan or options.regression.method == "bayes":
+            raise InputError(f"regression: {error}") from None
+        reason = f"no model could be fitted to half of the instances ({error})"
+        runs = replace(dataset.runs, design=replace(dataset.runs.design, exploratory=reason))
+        return analyse_dataset(replace(dataset, runs=runs), inputs, options, seed)
+    results[conclude] = Conclusion(
+        results[analysing.fit], results[analysing.ablation]
+    )  # there is no solver to check them with
+    results.run_all()
+    return Analysis(dataset, inputs, results)

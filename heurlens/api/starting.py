@@ -1,0 +1,74 @@
+"""A user's runs and options, as what the analysis stages start from."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from heurlens.analysis.runs import Runs
+from heurlens.design.analysis_options import AnalysisOptions
+from heurlens.design.domains import Range
+from heurlens.design.report_options import ReportOptions
+from heurlens.design.seeds import bits_at, require_seed
+from heurlens.design.splits import CONFIRM, EXPLORE
+from heurlens.experiment.run_table import SplitRuns
+from heurlens.readers.dataset import Dataset
+from heurlens.stages.declaring import Results
+from heurlens.stages.given import IMPORTANCE, REGRESSION, REPORT, SEED
+from heurlens.stages.running import confirm, explore
+
+
+def start(dataset: Dataset, options: AnalysisOptions, seed: int, keep_back: bool) -> Results:
+    """Unless some instances are to be kept back for confirming, all the runs are explored."""
+    require_seed(seed)
+    kept_back = (dataset.confirming or _random_half(dataset.runs, seed)) if keep_back else []
+    return Results(
+        {
+            explore: _split(dataset, EXPLORE, kept_back),
+            confirm: _split(dataset, CONFIRM, kept_back) if kept_back else None,
+            IMPORTANCE: options.importance,
+            REGRESSION: options.regression,
+            REPORT: ReportOptions(),
+            SEED: seed,
+        }
+    )
+
+
+def plain(value: Any) -> Any:
+    """Options with NumPy's and pandas' scalars as Python's."""
+    if isinstance(value, Mapping | pd.Series):
+        return {key: plain(item) for key, item in value.items()}
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return None
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _random_half(runs: Runs, seed: int) -> list[str]:
+    """An instance's side depends on the seed and the names alone."""
+    shuffled = sorted(
+        runs.table[runs.instance].unique(), key=lambda name: bits_at((seed, "split", str(name)))
+    )
+    return shuffled[len(shuffled) // 2 :]
+
+
+def _split(dataset: Dataset, split: str, kept_back: list[str]) -> SplitRuns:
+    runs, failures = dataset.runs, dataset.failures
+    if kept_back:
+        failed_later = failures["instance"].isin(kept_back)
+        dropped_later = int(failed_later.sum()) if runs.dropped else 0
+        later = split == CONFIRM
+        runs = replace(
+            runs.rows(runs.table[runs.instance].isin(kept_back) == later),
+            dropped=dropped_later if later else runs.dropped - dropped_later,
+        )
+        failures = failures[failed_later == later]
+    return SplitRuns(runs, failures.assign(split=split), {f"{split}/runs": _run_table(runs)})
+
+
+def _run_table(runs: Runs) -> pd.DataFrame:
+    factors = [*runs.space.features, *runs.space.parameters]
+    whole = [f.name for f in factors if isinstance(f.domain, Range) and f.domain.integer]
+    names = [*([runs.instance] if runs.instance else []), *(f.name for f in factors), runs.response]
+    return runs.table[names].astype(dict.fromkeys(whole, "Int64"))

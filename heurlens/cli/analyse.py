@@ -1,0 +1,109 @@
+"""`heurlens analyse`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, echo
+
+if TYPE_CHECKING:
+    from heurlens.readers.dataset import Dataset
+
+_DECLARED = "NAME[=DISTRIBUTION]"
+
+
+def analyse(
+    file: Annotated[
+        Path, Argument(help="A CSV, TSV, Parquet or Excel table, an irace log, or SMAC's runhistory.json.")
+    ],
+    out: Annotated[Path, Option(help="The folder for report.html, the tables and the figures.")],
+    cost: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN", help="The column of results, if not `cost`. Repeat for a column an algorithm."
+        ),
+    ] = None,
+    instance: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column that names the instances.")
+    ] = None,
+    maximise: Annotated[bool, Option("--maximise", "--maximize", help="A higher result is better.")] = False,
+    parameter: Annotated[
+        list[str] | None, Option(metavar=_DECLARED, help="Make a column a parameter.")
+    ] = None,
+    feature: Annotated[list[str] | None, Option(metavar=_DECLARED, help="Make a column a feature.")] = None,
+    ignore: Annotated[list[str] | None, Option(metavar="NAME", help="Leave a column out.")] = None,
+    feature_table: Annotated[Path | None, Option(help="A table with a row of features an instance.")] = None,
+    sheet: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A workbook's sheet. Repeat to stack several.")
+    ] = None,
+    penalise: Annotated[
+        bool | None,
+        Option(
+            help="Give failed runs their instance's worst cost. Default: if failure depends on a parameter."
+        ),
+    ] = None,
+    literal_costs: Annotated[
+        bool, Option("--literal-costs", help="Take no cost, such as 1e9, for the mark of a failed run.")
+    ] = False,
+    tuned: Annotated[
+        bool | None, Option(help="Whether a tuner chose the settings, if the runs are not to decide.")
+    ] = None,
+    options: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="YAML with a study's `importance:` and `regression:` sections."),
+    ] = None,
+    seed: Annotated[int, Option(min=0, help="Decides the split and every other draw.")] = 0,
+) -> None:
+    """Analyse runs made elsewhere: a table, or the log of irace, SMAC or Optuna."""
+    from heurlens.api.analyse import analyse_dataset
+    from heurlens.api.analysis_files import ALWAYS_WRITTEN
+    from heurlens.api.output import require_free
+    from heurlens.cli.compiling import announce_compiling
+    from heurlens.design.analysis_options import AnalysisOptions
+    from heurlens.design.errors import located
+    from heurlens.design.yaml_files import read_yaml
+    from heurlens.readers.dataset import ReadOptions, read_dataset
+
+    inputs = [file, *([feature_table] if feature_table else [])]
+    require_free(out, ALWAYS_WRITTEN, inputs)
+    with located(options or ""):
+        chosen = AnalysisOptions.read((options and read_yaml(options)) or {})
+    reading = ReadOptions(
+        response=cost or [],
+        instance=instance,
+        maximise=maximise,
+        parameters=dict(map(_declaration, parameter or [])),
+        features=dict(map(_declaration, feature or [])),
+        ignore=ignore or [],
+        feature_table=feature_table,
+        sheet=sheet or [],
+        penalise=penalise,
+        literal_costs=literal_costs,
+        tuned=tuned,
+    )
+    dataset = read_dataset(file, reading)
+    _show_reading(dataset)
+    with located(options or file):
+        chosen.check(dataset.runs.space)
+    announce_compiling()
+    analysis = analyse_dataset(dataset, inputs, chosen, seed)
+    echo(f"\n{analysis.summary()}\n\nThe report is {analysis.save(out)}")
+
+
+def _declaration(text: str) -> tuple[str, Any]:
+    """`ants`, `ants=log_integer(5, 100)` or `mode=[1, 2, NA]`. A name may itself hold `=`."""
+    name, equals, written = text.partition("=")
+    if not equals or not written.rstrip().endswith((")", "]")):
+        return text, None
+    if written.lstrip().startswith("["):
+        return name, [level.strip(" '\"") for level in written.strip()[1:-1].split(",")]
+    return name, written
+
+
+def _show_reading(dataset: "Dataset") -> None:
+    echo(f"Read {len(dataset.runs) + dataset.runs.dropped:,} runs.")
+    width = dataset.roles["column"].str.len().max()
+    for column, role, reading in dataset.roles.itertuples(index=False):
+        echo(f"  {column:<{width}}  {role:<9}  {reading}")
+    echo("To correct this, use --instance, --parameter, --feature or --ignore.")
+    for note in dataset.notes:
+        echo(note)

@@ -1,0 +1,205 @@
+"""A study's config, bound to its solver and instances."""
+
+import shlex
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from heurlens.design.config import Config, StudyConfig
+from heurlens.design.distributions import domain_of
+from heurlens.design.domains import Levels
+from heurlens.design.errors import InputError, located
+from heurlens.design.experiment_design import Design
+from heurlens.design.expression import Expression
+from heurlens.design.instance_design import InstanceDesign
+from heurlens.design.parameters import Parameters
+from heurlens.design.read_parameters import check_condition, held_to, read_parameters
+from heurlens.design.sampling import draw_seed, draw_setting
+from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY
+from heurlens.design.values import Setting, Value, spell
+from heurlens.experiment.catalogue import find_problem, find_solver
+from heurlens.experiment.entry import Entry, scaled
+from heurlens.experiment.generated import Generated
+from heurlens.experiment.instance_files import InstanceFiles
+from heurlens.experiment.solving import complete
+from heurlens.fingerprint import fingerprint
+from heurlens.solvers.protocol import Budget, Run, Solver
+from heurlens.solvers.sources import digest_files
+
+_FEWEST_VERIFYING = 8
+"""At any scale. Fewer instances measure no gain."""
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    config: StudyConfig
+    seed: int
+    scale: float
+    folder: Path
+    """Where the config's paths start."""
+
+    @classmethod
+    def of(cls, config: Config, name: str, folder: Path) -> "Study":
+        study = config.studies[name]
+        study = study.model_copy(update={"effort": config.effort or study.effort})
+        return cls(name, study, config.seed, config.scale, folder)
+
+    @property
+    def design(self) -> Design:
+        return Design(blocked=self.config.settings > 1)
+
+    @cached_property
+    def _declared(self) -> Parameters:
+        with located("parameters"):
+            if self.config.parameters_file:
+                from heurlens.design import irace
+
+                parameters = irace.read_parameters(self.folder / self.config.parameters_file)
+            else:
+                parameters = read_parameters(self.config.parameters, {"effort": self.config.effort})
+        with located("forbidden"):
+            forbidden = tuple(map(Expression.parse, self.config.forbidden))
+            for rule in forbidden:
+                check_condition(rule, parameters)
+        return replace(parameters, forbidden=parameters.forbidden + forbidden)
+
+    @cached_property
+    def parameters(self) -> Parameters:
+        options, declared = self.solver.options, self._declared
+        allowed = None if options is None else {name: option.allowed for name, option in options.items()}
+        with located("parameters"):
+            return held_to(declared, allowed)
+
+    @cached_property
+    def solver(self) -> Solver:
+        given, declared = self.config.solver, self._declared
+        with located("solver"):
+            files = tuple(self.folder / name for name in given.files)
+            for file in files:
+                if not file.exists():
+                    raise InputError(f"files: there is no {file}; paths start from the config's folder")
+            if given.name:
+                solver = find_solver(given.name, self.folder)
+                return replace(solver, sources=solver.sources + files)
+            from heurlens.solvers import external
+
+            if given.function:
+                return external.function_solver(given.function, self.folder, given.time_limit, files)
+            return external.command_solver(self._command(), declared, self.folder, given.time_limit, files)
+
+    def _command(self) -> list[str]:
+        command = self.config.solver.command or []
+        if isinstance(command, list):
+            return command
+        try:
+            return [command] if (self.folder / command).is_file() else shlex.split(command)
+        except (ValueError, OSError) as error:
+            raise InputError(f"command: cannot split it into words ({error}); write it as a list") from None
+
+    @cached_property
+    def solver_identity(self) -> str:
+        """Everything about the solver that decides a run."""
+        given = self.config.solver
+        # A command's switches and their order are part of the call, but a setting's key lacks them.
+        switches = [(p.name, p.switch) for p in self._declared.declared if p.switch is not None]
+        call = [self._command(), switches] if given.command else given.function or self.solver.name
+        return fingerprint(call, digest_files(self.solver.sources))
+
+    @property
+    def stamp(self) -> str:
+        """Everything outside the study's config that decides its runs."""
+        file = self.config.parameters_file
+        parameters = digest_files([self.folder / file] if file else [])
+        return fingerprint(
+            self.seed, self.scale, str(self.folder), self.solver_identity, self.instances.stamp, parameters
+        )
+
+    @cached_property
+    def instances(self) -> Generated | InstanceFiles:
+        given, solver = self.config.instances, self.solver
+        with located("instances"):
+            if bool(given.generator) == bool(given.files):
+                if given.files:
+                    raise InputError(
+                        "a study has a generator or files; for files, remove `generator` and its keys"
+                    )
+                unknown = "".join(f"unknown key '{key}'; " for key in list(given.model_extra or ())[:1])
+                raise InputError(f"{unknown}give exactly one of generator and files")
+            if not given.generator:
+                return InstanceFiles(given, self.folder, solver.problem, self.seed, self.scale)
+            problem = find_problem(given.generator, self.folder)
+            if solver.problem not in (None, problem):
+                raise InputError(
+                    f"{solver.name} cannot solve {problem.name}; use its own problem's generator"
+                )
+            design = InstanceDesign.read(given, problem.per_instance, problem.per_element, self.config.effort)
+            if given.features or not (given.count or design.grid):
+                raise InputError("a generator needs `count`, the instances a split, and takes no `features`")
+            count = scaled(given.count or max(1, len(design.grid) // 2), self.scale)
+            verify = min(count, given.verify, max(round(given.verify * self.scale), _FEWEST_VERIFYING))
+            return Generated(problem, design, self.seed, {EXPLORE: count, CONFIRM: count, VERIFY: verify})
+
+    @cached_property
+    def _budget(self) -> Expression | None:
+        written = self.config.seconds if self.config.budget is None else self.config.budget
+        return None if written is None else Expression.parse(spell(written))
+
+    def budget(self, entry: Entry) -> Budget:
+        effort, in_seconds = self.config.effort, self.config.seconds is not None
+        with located("seconds" if in_seconds else "budget"):
+            if self._budget is None:
+                usual = self.solver.default_budget
+                return Budget(usual and max(1, round(effort * usual(entry.quantities))))
+            known = {**entry.quantities, "effort": effort}
+            self._budget.require_names_among(known)
+            amount = self._budget.number(known)
+            if not 0 < amount < 2**62:
+                raise InputError(f"it comes to {amount:g} on {entry.name}; keep it above 0 and under 2 ** 62")
+        return Budget(seconds=amount) if in_seconds else Budget(max(1, round(amount)))
+
+    def run_seconds(self, entry: Entry) -> float | None:
+        """A rough time for a run on this instance, if the budget or the solver can tell."""
+        budget, each = self.budget(entry), self.solver.iteration_seconds
+        return budget.seconds or (
+            budget.iterations * each(entry.quantities) if each and budget.iterations else None
+        )
+
+    def draw(self, entry: Entry, number: int) -> tuple[Setting, int]:
+        """An instance's setting of this number, and the seed of its run."""
+        place = (*entry.place, number)
+        with located("parameters"):
+            setting = draw_setting(self.parameters, place, {"effort": self.config.effort})
+            seed = draw_seed(
+                self.parameters, place, entry.split if isinstance(self.instances, Generated) else None
+            )
+        return {name: value for name, value in setting.items() if name != "seed"}, seed
+
+    def runnable(self, setting: Setting) -> Setting | None:
+        """An analysis's setting in the solver's own types, or None if the solver would refuse it."""
+        typed: dict[str, Value | None] = {}
+        try:
+            for parameter in self.parameters.parents_first:
+                if parameter.name != "seed":
+                    value = setting.get(parameter.name)
+                    if value is not None:
+                        domain = domain_of(parameter.distribution, {"effort": self.config.effort, **typed})
+                        unsampled = isinstance(domain, Levels) and spell(value) not in domain.names
+                        value = value if unsampled else domain.typed(value)  # a default may be any level
+                    typed[parameter.name] = value
+            complete(self.solver, typed)
+        except InputError:
+            return None
+        return typed
+
+    def run(self, setting: Setting, seed: int, budget: Budget, number: int) -> Run:
+        # An irace file may pass the seed through a switch of its own.
+        switched = any(p.name == "seed" and p.switch is not None for p in self.parameters.declared)
+        with located("parameters"):
+            whole = complete(self.solver, setting)
+        return Run(
+            {**whole, "seed": seed} if switched and self.config.solver.command else whole,
+            seed,
+            budget,
+            number,
+        )

@@ -1,0 +1,60 @@
+"""What was decided about each column, for the user to check."""
+
+import re
+
+import pandas as pd
+
+from heurlens.analysis.labels import words
+from heurlens.design.domains import Levels
+from heurlens.design.space import Factor, Space
+from heurlens.design.values import spell
+from heurlens.readers.roles.inference import Roles
+from heurlens.readers.roles.outcomes import may_be_outcome
+
+_LISTED_LEVELS = 8
+
+_GAIN = re.compile(
+    r"\b(profit|score|accuracy|fitness|reward|revenue|utility|throughput|hypervolume|auc|f1)\b"
+)
+
+
+def describe(
+    roles: Roles, space: Space, ignored: list[str], named: list[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """A row a column, and notes on what must not be overlooked. The user `named` some as parameters."""
+    runs, table = roles.runs, roles.table
+    rows = [(runs.response, "cost", "higher is better" if runs.maximise else "lower is better")]
+    if runs.instance:
+        rows.append((runs.instance, "instance", f"{table[runs.instance].nunique():,} in all"))
+    rows += [(factor.name, factor.role, _reading(factor, table[factor.name])) for factor in space]
+    rows += [(name, "set aside", reason) for name, reason in roles.set_aside.items()]
+    rows += [(name, "set aside", "as asked") for name in ignored]
+    notes = []
+    if roles.set_aside:
+        listed = "; ".join(f"'{name}' ({reason})" for name, reason in roles.set_aside.items())
+        notes.append(f"Set aside: {listed}. To analyse one, name it as a parameter or a feature.")
+    if runs.instance and not runs.design.blocked:
+        notes.append("With about one run an instance, a feature passes for a parameter unless you name it.")
+    parameters = runs.table[[factor.name for factor in space.parameters if not factor.constant]]
+    for name in parameters:
+        if name not in named and may_be_outcome(name, parameters, runs.instance_codes):
+            notes.append(f"'{name}' is taken for a parameter. If it was measured and not set, ignore it.")
+    if not runs.maximise and _GAIN.search(words(runs.response)):
+        notes.append(f"A lower '{runs.response}' is taken to be better. If a higher one is, ask to maximise.")
+    return pd.DataFrame(rows, columns=["column", "role", "read as"]), notes
+
+
+def _reading(factor: Factor, column: pd.Series) -> str:
+    domain = factor.domain
+    if isinstance(domain, Levels):
+        more = f", ... ({len(domain.names)} in all)" if len(domain.names) > _LISTED_LEVELS else ""
+        reading = f"levels {', '.join(domain.names[:_LISTED_LEVELS])}{more}"
+    else:
+        kind = "whole numbers" if domain.integer else "numbers"
+        reading = f"{kind} from {domain.low:.6g} to {domain.high:.6g}{', log scale' * domain.log}"
+    if factor.constant:
+        reading = f"always {domain.names[0] if isinstance(domain, Levels) else spell(float(domain.low))}"
+    if empty := column.isna().sum():
+        meaning = "inactive" if factor.role == "parameter" else "unknown"
+        reading += f"; {meaning} (empty or NA) in {empty:,} runs"
+    return reading + (f"; active when {factor.when.text}" if factor.when else "")

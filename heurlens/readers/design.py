@@ -1,0 +1,135 @@
+"""Works out, once, how the runs in a user's table came about."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from heurlens.analysis.arrays import Ints
+from heurlens.analysis.codes import row_codes
+from heurlens.analysis.labels import Declared, by_column, fold
+from heurlens.analysis.runs import Runs
+from heurlens.design.errors import InputError
+from heurlens.design.experiment_design import FEWEST_INSTANCES, Design
+from heurlens.design.splits import CONFIRM, EXPLORE
+from heurlens.readers.roles.columns import MANY_VALUES, as_levels, is_numeric
+from heurlens.readers.roles.patterns import evenly_spread
+
+_CONVINCING = 3.1
+"""A correlation's z-score that chance passes once in a thousand."""
+_RECURRENCES = 3
+"""The runs that a setting has, on average, for settings to count as shared."""
+_PLANNED_VALUES = 5
+"""A design made by hand gives a number at most this many values."""
+
+
+def with_design(runs: Runs, tuner: str | None = None, tuned: bool | None = None) -> Runs:
+    """`tuner` names the tuner whose log this is. `tuned` is the user's word, which overrules the runs."""
+    if tuned is False:
+        sign = None
+    else:
+        sign = f"{tuner or 'a tuner'} chose the settings" if tuner or tuned else _sign_of_tuning(runs)
+    design = Design(
+        blocked=runs.instance is not None and is_blocked(runs.instance_codes),
+        shared_settings=_shared_settings(runs),
+        raced=_raced(runs.instance_codes, runs.setting_codes),
+        tuned=sign,
+        exploratory=_why_exploratory(runs, sign),
+    )
+    return replace(runs, design=design)
+
+
+def take_split(
+    table: pd.DataFrame, instance: str | None, declared: Iterable[Declared], notes: list[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table without a column `split` of the words explore and confirm, and the confirming instances."""
+    named = [name for names in declared for name in by_column(table, names)]
+    column = next((name for name in table if fold(name) == "split" and name not in named), None)
+    if column is None or instance is None:
+        return table, []
+    sides = table[column].astype(str).str.strip().str.lower()
+    if set(sides) != {EXPLORE, CONFIRM}:
+        return table, []
+    names = as_levels(table[instance], declared=("NA",)).astype(str)
+    for name in sorted(set(names[sides == EXPLORE]) & set(names[sides == CONFIRM])):
+        raise InputError(f"the instance '{name}' is in both splits; mend the column '{column}', or ignore it")
+    notes.append(f"The column '{column}' says which instances explore and which confirm.")
+    return table.drop(columns=column), sorted(set(names[sides == CONFIRM]))
+
+
+def is_blocked(instances: Ints) -> bool:
+    return bool((np.bincount(instances) == 1).sum() <= len(instances) / 2)
+
+
+def _why_exploratory(runs: Runs, tuned: str | None) -> str | None:
+    if tuned:
+        return f"the runs are not a random sample ({tuned})"
+    if runs.instance is None:
+        return "the runs have no instances, so none can be kept back"
+    if (count := runs.instance_count) < 2 * FEWEST_INSTANCES:
+        return f"it takes {2 * FEWEST_INSTANCES} instances to keep half back, and the runs have {count}"
+    return None
+
+
+def _shared_settings(runs: Runs) -> Literal["drawn", "chosen"] | None:
+    """None unless settings recur, yet are under half of those that their values could make."""
+    count = runs.setting_count
+    if _RECURRENCES * count > len(runs):
+        return None
+    settings = runs.table[[factor.name for factor in runs.space.parameters]].drop_duplicates()
+    branches = settings.groupby(row_codes(settings.isna()))  # by which parameters are active
+    if 2 * count >= branches.nunique().clip(lower=1).astype(float).prod(axis=1).sum():
+        return None
+    # In a design made by hand, no two numbers take a new value in most settings.
+    varied = settings.select_dtypes("number").nunique() > max(count / 2, _PLANNED_VALUES)
+    return "drawn" if varied.sum() > 1 else "chosen"
+
+
+def _raced(instances: Ints, settings: Ints) -> bool:
+    """Whether some instances met only much-run settings: an F test of the settings' counts, by instance."""
+    counts, sizes = np.log(np.bincount(settings))[settings], np.bincount(instances)
+    if not 1 < len(sizes) < len(counts) or np.ptp(counts) < np.log(3):
+        return False
+    means = (np.bincount(instances, counts) / sizes)[instances]
+    between = np.sum((means - counts.mean()) ** 2) / (len(sizes) - 1)
+    within = np.sum((counts - means) ** 2) / (len(counts) - len(sizes))
+    return bool(between > within * (1 + 8 * np.sqrt(2 / (len(sizes) - 1))))
+
+
+def _sign_of_tuning(runs: Runs) -> str | None:
+    """What gives a tuner away, if anything. The order of the rows is not used."""
+    parameters = runs.table[[factor.name for factor in runs.space.parameters]]
+    settings = runs.setting_codes
+    by_instance = pd.Series(runs.cost).groupby(runs.instance_codes)
+    standing = ((by_instance.rank() - 0.5) / by_instance.transform("size")).groupby(settings).mean()
+    counts = pd.Series(settings).value_counts().sort_index()
+    if counts.max() > 2 * counts.min() and _z_score(-counts, standing) > _CONVINCING:
+        return "better settings were run more often"
+    distinct = parameters.groupby(settings).first()
+    ranges = [
+        name for name in distinct if is_numeric(distinct[name]) and distinct[name].nunique() > MANY_VALUES
+    ]
+    crowded = [name for name in ranges if _crowds_where_good(distinct[name].dropna(), standing)]
+    if crowded and len(crowded) >= len(ranges) / 3:
+        return "settings crowd where the cost is best"
+    return None
+
+
+def _crowds_where_good(column: pd.Series, standing: pd.Series) -> bool:
+    if evenly_spread(column):
+        return False
+    values = column.sort_values()
+    reach = max(2, len(values) // 20)
+    scales = [values, np.log(values)] if values.iloc[0] > 0 else [values]
+    room = [scale.shift(-reach) - scale.shift(reach) for scale in scales]
+    return min(_z_score(gaps.dropna(), standing) for gaps in room) > _CONVINCING
+
+
+def _z_score(column: pd.Series, standing: pd.Series) -> float:
+    """Of Spearman's correlation."""
+    first, second = column.rank(), standing[column.index].rank()
+    if first.nunique() < 2 or second.nunique() < 2:
+        return 0.0
+    return float(first.corr(second) * np.sqrt(len(first) - 1))

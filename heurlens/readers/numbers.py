@@ -1,0 +1,87 @@
+"""Numbers as people write them: with a decimal point or comma, and with thousands set apart."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from heurlens.design.errors import InputError
+from heurlens.readers.roles.columns import NO_NUMBER
+
+
+def _pattern(mark: str, group: str) -> re.Pattern[str]:
+    whole = rf"0|[1-9][0-9]*|[1-9][0-9]{{0,2}}([{group} '’\u00a0\u202f][0-9]{{3}})+"
+    return re.compile(rf"[-+−]?(({whole})([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]+)?( ?%)?")
+
+
+# Neither takes `007`, which is a name.
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_INFINITE = ("inf", "+inf", "-inf", "infinity", "-infinity")
+
+
+def is_number(cell: str) -> bool:
+    return bool(_PATTERNS["."].fullmatch(cell) or _PATTERNS[","].fullmatch(cell))
+
+
+def with_numbers(table: pd.DataFrame, names: list[str], separator: str | None) -> pd.DataFrame:
+    """The named columns of text as numbers, where that is what they hold. The index is the file's lines."""
+    numbers = {name: cells for name in names if (cells := _numbers_in(table[name]))}
+    marks = {name: _possible_marks(cells) for name, cells in numbers.items()}
+    shown = {found[0] for found in marks.values() if len(found) == 1}
+    table = table.copy()
+    for name, cells in numbers.items():
+        mark = _decimal_mark(table[name], cells, marks[name], shown, separator)
+        table[name] = _converted(table[name], dict(zip(cells, _plain(cells, mark), strict=True)))
+    return table
+
+
+def _numbers_in(column: pd.Series) -> list[str]:
+    """The distinct numbers, unless they are levels such as `1,2` beside `1,2,3`."""
+    cells = column.unique().tolist()
+    numbers = list(filter(is_number, cells))
+    others = set(cells).difference(numbers)
+    return numbers if sum(any(map(str.isdigit, cell)) for cell in others) <= len(numbers) / 20 else []
+
+
+def _possible_marks(cells: list[str]) -> list[str]:
+    return [mark for mark, pattern in _PATTERNS.items() if all(map(pattern.fullmatch, cells))]
+
+
+def _decimal_mark(
+    column: pd.Series, cells: list[str], marks: list[str], shown: set[str], separator: str | None
+) -> str | None:
+    """None if the column mixes the two, and each cell says which it has."""
+    if len(marks) == 1:
+        return marks[0]
+    doubtful = [cell for cell in cells if ("." in cell or "," in cell) and len(_possible_marks([cell])) == 2]
+    if not doubtful:
+        return None
+    if marks and len(shown) == 1:
+        return next(iter(shown))
+    written = "." if "." in doubtful[0] else ","
+    # Grouped thousands would stand beside smaller whole numbers.
+    if marks and ((written == "." and separator != ";") or (separator == ";" and doubtful == cells)):
+        return written
+    line = column.index[column == doubtful[0]][0]
+    doubt = f"'{doubtful[0]}' in '{column.name}' may hold a decimal mark or a thousands separator"
+    raise InputError(f"line {line}: {doubt}; save the numbers with a decimal point and no separator")
+
+
+def _plain(cells: list[str], mark: str | None) -> list[str]:
+    """With a decimal point and nothing else. The cells are joined for speed."""
+    if mark is None:
+        return [_plain([cell], _possible_marks([cell])[0])[0] for cell in cells]
+    joined = re.sub(rf"[^-0-9eE%\n{mark}]", "", "\n".join(cells).replace("−", "-")).replace(",", ".")
+    return [repr(float(cell[:-1]) / 100) if cell[-1] == "%" else cell for cell in joined.split("\n")]
+
+
+def _converted(column: pd.Series, plain: dict[str, str]) -> list[str] | np.ndarray:
+    """Numbers; or, among words such as `None` or `timeout`, text with a decimal point."""
+    cells = column.tolist()
+    words = set(cells).difference(plain)
+    if any(word.lower() not in (*NO_NUMBER, *_INFINITE) for word in words):
+        return [plain.get(cell, cell) for cell in cells]
+    plain |= {word: word if word.lower() in _INFINITE else "nan" for word in words}
+    floats = np.array([float(plain[cell]) for cell in cells])
+    whole = not words and np.abs(floats).max() <= 2**53 and (floats % 1 == 0).all()
+    return floats.astype(np.int64) if whole else floats

@@ -1,0 +1,86 @@
+"""Everything that the report of one study is drawn from."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pandas as pd
+
+from heurlens.analysis.runs import Runs
+from heurlens.design.errors import InputError
+from heurlens.design.exhibits import MAIN
+from heurlens.design.report_options import ReportOptions
+from heurlens.design.space import Space
+
+if TYPE_CHECKING:
+    from heurlens.analysis.confirmation import Confirmation
+    from heurlens.analysis.importance.ablation import Ablation
+    from heurlens.analysis.importance.exploration import Exploration
+    from heurlens.analysis.importance.result import Importance
+    from heurlens.analysis.importance.selection import Selection
+    from heurlens.analysis.model.model import Model
+    from heurlens.analysis.tuning import Tuning
+
+
+class Provenance(NamedTuple):
+    """How the runs came about, for the methods paragraph."""
+
+    seed: int
+    versions: dict[str, str]
+    design: dict[str, str]
+    """Each distribution, as text."""
+    counts: dict[str, int]
+    sentences: tuple[str, ...] = ()
+    """What was run, on what, and for how long."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyResults:
+    name: str
+    title: str
+    options: ReportOptions = field(default_factory=ReportOptions)
+    explore: Runs
+    confirm: Runs | None = None
+    exploration: "Exploration"
+    selection: "Selection | None" = None
+    ablation: "Ablation | None" = None
+    confirmation: "Confirmation | None" = None
+    tuning: "Tuning | None" = None
+    failures: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """A row a failed run: split, instance, status, message."""
+    notes: list[str] = field(default_factory=list)
+    """What the reader must know first."""
+    provenance: Provenance
+
+    cost: str = ""
+    """What the cost is, if the problem says."""
+    picture: dict[str, Any] | None = None
+    """A problem's picture of one solution, with its `instance` and `cost`."""
+    changed: list[str] | None = None
+    """The keys in which the study differs from the shipped one of its name; None if there is none."""
+
+    @property
+    def space(self) -> Space:
+        return self.explore.space
+
+    def importance(self, variant: str) -> "Importance":
+        found = (self.exploration.variants | {MAIN: self.exploration.main}).get(variant)
+        if found is None:
+            raise InputError(f"the study has no fANOVA named '{variant}'")
+        return found
+
+    def model(self, plan: str, *factors: str) -> "Model":
+        """The fitted model of a plan, which must have these factors."""
+        if self.confirmation is None:
+            raise InputError("the study has no regression")
+        found = (self.confirmation.named | {MAIN: self.confirmation.model}).get(plan)
+        if found is None:
+            raise InputError(f"no plan named '{plan}' was fitted")
+        for name in factors:
+            if name not in found.reference:
+                raise InputError(f"the plan '{plan}' does not have '{name}'")
+        return found
+
+    def selected(self) -> "Selection":
+        if self.selection is None or self.selection.paths.empty:
+            raise InputError("the study has no selection of factors")
+        return self.selection

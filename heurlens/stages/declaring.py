@@ -1,0 +1,124 @@
+"""How a stage is declared, and how stages are run within one process."""
+
+import inspect
+import pkgutil
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Generic, TypedDict, TypeVar, Unpack, cast
+
+from heurlens.saving import Files, contents
+
+T = TypeVar("T")
+
+
+class Source(Generic[T]):
+    """What a stage can read: another stage, or something that is given, such as a section of the config."""
+
+    name: str
+
+    @property
+    def result(self) -> T:
+        """As the default of a stage's argument, this declares an input, whose type mypy then checks."""
+        return cast(T, self)
+
+    @property
+    def results(self) -> list[T]:
+        """The same for a stage of many jobs: one for each batch of runs, or one for each study."""
+        return cast(list[T], self)
+
+
+class Scheduling(TypedDict, total=False):
+    """The keywords of `stage`. `Stage` explains each."""
+
+    target: str
+    provisional: bool
+    data: tuple[str, ...]
+    solves: str
+    shared: bool
+    after: "tuple[Stage[Any], ...]"
+    local: bool
+    priority: int
+
+
+@dataclass(eq=False)
+class Stage(Source[T]):
+    function: Callable[..., T]
+    doing: str
+    """What the progress display says while it runs."""
+    target: str = ""
+    """One of its files, by which Snakemake can be asked for it."""
+    provisional: bool = False
+    """A later stage completes its result, and writes the files."""
+    data: tuple[str, ...] = ()
+    """Files and folders of the package that it reads, or imports by a name from the config."""
+    solves: str = ""
+    """The split whose runs it makes. Such a stage has one job for each batch."""
+    shared: bool = False
+    """It runs once for all studies together."""
+    after: "tuple[Stage[Any], ...]" = ()
+    """Stages that it waits for, though it does not read their results."""
+    local: bool = False
+    """It is too short to send to a cluster."""
+    priority: int = 0
+    """Of the jobs that are ready, Snakemake starts the highest first."""
+
+    def __post_init__(self) -> None:
+        self.name = self.function.__name__
+
+    @cached_property
+    def inputs(self) -> dict[str, Source[Any]]:
+        return {name: each.default for name, each in inspect.signature(self.function).parameters.items()}
+
+    def owners_of(self, source: Source[Any], study: str, studies: Iterable[str]) -> list[str]:
+        """The studies whose results of `source` this stage reads. A shared result belongs to ""."""
+        if isinstance(source, Stage) and source.shared:
+            return [""]
+        return list(studies) if self.shared else [study]
+
+    def files(self, result: T) -> Files:
+        return {} if self.provisional else contents(result)
+
+
+def stage(doing: str, **scheduling: Unpack[Scheduling]) -> Callable[[Callable[..., T]], Stage[T]]:
+    """Declares a function to be a stage. Each of its arguments has a source's `result` as its default."""
+    return lambda function: Stage(function, doing, **scheduling)
+
+
+@cache
+def all_stages() -> dict[str, Stage[Any]]:
+    """Those in any module of this folder, by name."""
+    folder = str(Path(__file__).parent)
+    modules = [import_module(f"{__package__}.{module.name}") for module in pkgutil.iter_modules([folder])]
+    return {
+        each.name: each for module in modules for each in vars(module).values() if isinstance(each, Stage)
+    }
+
+
+class Results:
+    """Runs each stage once, when its result is first asked for, starting from the known results."""
+
+    def __init__(self, known: Mapping[Source[Any], object]) -> None:
+        self._known = {source.name: value for source, value in known.items()}
+
+    def __getitem__(self, source: Source[T]) -> T:
+        if source.name not in self._known and isinstance(source, Stage):
+            self[source] = source.function(**{name: self[each] for name, each in source.inputs.items()})
+        return cast(T, self._known[source.name])
+
+    def __setitem__(self, source: Source[T], value: T) -> None:
+        self._known[source.name] = value
+
+    def __contains__(self, source: Source[Any]) -> bool:
+        """Whether its result is known, or can be worked out."""
+        return source.name in self._known or (
+            isinstance(source, Stage)
+            and not source.shared
+            and all(each in self for each in source.inputs.values())
+        )
+
+    def run_all(self) -> list[tuple[Stage[Any], Any]]:
+        """Each stage that is known or can be worked out, with its result."""
+        return [(each, self[each]) for each in all_stages().values() if each in self]

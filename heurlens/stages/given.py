@@ -1,0 +1,55 @@
+"""What stages are given from outside. A study's config supplies it, or the caller of `heurlens.analyse`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from heurlens.stages.declaring import Source, T
+
+if TYPE_CHECKING:
+    from heurlens.design.importance_options import ImportanceOptions
+    from heurlens.design.regression_options import RegressionOptions
+    from heurlens.design.report_options import ReportOptions
+    from heurlens.experiment.results_folder import ResultsFolder
+    from heurlens.experiment.study import Study
+    from heurlens.solvers.protocol import Solver
+
+
+@dataclass(eq=False)
+class Given(Source[T]):
+    name: str
+    read: "Callable[[Study], T] | None" = None
+    """None if the job supplies it, and it has no bearing on the result."""
+    stamp: "Callable[[Study], object] | None" = None
+    """Data that change whenever the value does, if the value itself is not plain data."""
+
+
+class Batch(NamedTuple):
+    number: int
+    """From 1."""
+    total: int
+    report: Callable[[float, bool], None]
+    """To call after each run, with its share of the split's time, and whether it came from the store."""
+
+
+_ANALYSIS_KEYS = ("title", "importance", "regression", "report")
+
+
+def _without_analysis(study: "Study") -> "Study":
+    fields = type(study.config).model_fields
+    defaults = {key: fields[key].get_default(call_default_factory=True) for key in _ANALYSIS_KEYS}
+    return replace(study, config=study.config.model_copy(update=defaults))
+
+
+STUDY: "Given[Study]" = Given("study", lambda study: study, lambda study: [study.stamp, study.config])
+EXPERIMENT: "Given[Study]" = Given(
+    "experiment", _without_analysis, lambda study: [study.stamp, _without_analysis(study).config]
+)
+"""The study without the keys that concern only its analysis, so that an edit to those repeats no sampling."""
+SOLVER: "Given[Solver]" = Given("solver", lambda study: study.solver, lambda study: study.solver_identity)
+SEED: Given[int] = Given("seed", lambda study: study.seed)
+IMPORTANCE: "Given[ImportanceOptions]" = Given("importance:", lambda study: study.config.importance)
+REGRESSION: "Given[RegressionOptions]" = Given("regression:", lambda study: study.config.regression)
+REPORT: "Given[ReportOptions]" = Given("report:", lambda study: study.config.report)
+FOLDER: "Given[ResultsFolder]" = Given("folder")
+BATCH: Given[Batch] = Given("batch")

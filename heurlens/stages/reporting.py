@@ -1,0 +1,135 @@
+"""The stages that write a study down for readers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from heurlens.design.report_options import ReportOptions
+from heurlens.experiment import description
+from heurlens.experiment.sample import Sample
+from heurlens.experiment.study import Study
+from heurlens.saving import Files, versions
+from heurlens.stages.analysing import exploration, selection
+from heurlens.stages.declaring import stage
+from heurlens.stages.given import REPORT, STUDY
+from heurlens.stages.running import confirm, explore, sample
+from heurlens.stages.verifying import Conclusion, conclude
+
+if TYPE_CHECKING:
+    from heurlens.analysis.importance.exploration import Exploration
+    from heurlens.analysis.importance.selection import Selection
+    from heurlens.analysis.tuning import Tuning
+    from heurlens.experiment.run_table import SplitRuns
+    from heurlens.report.results import Provenance
+    from heurlens.report.section import Section
+
+
+class Description(NamedTuple):
+    """What the report says about the runs before any result. `StudyResults` explains the fields."""
+
+    name: str
+    title: str
+    notes: list[str]
+    provenance: Provenance
+    written: Files
+    cost: str = ""
+    changed: list[str] | None = None
+    tuning: Tuning | None = None
+    failure_fate: str = ""
+    """What becomes of a failed run. Empty if the notes already give an account of the failures."""
+
+    def files(self) -> Files:
+        return self.written
+
+
+class Page(NamedTuple):
+    written: Files
+
+    def files(self) -> Files:
+        return self.written
+
+
+@stage("", target="study.yaml", data=("config/published-design.yaml",), local=True, priority=75)
+def describe(study: Study = STUDY.result, drawn: Sample = sample.result) -> Description:
+    from heurlens.report.results import Provenance
+
+    trial = (
+        [f"This is a trial on {100 * study.scale:g}% of the study's instances."] if study.scale < 1 else []
+    )
+    counts = {
+        f"{split} instances": len(entries)
+        for split, entries in drawn.entries.items()
+        if entries and entries[0].split == split
+    }
+    counts["settings an instance"] = study.config.settings
+    return Description(
+        name=study.name,
+        title=study.config.title or study.name,
+        notes=[*drawn.notes, *trial],
+        provenance=Provenance(
+            study.seed,
+            versions(),
+            description.design_text(study),
+            counts,
+            description.method_sentences(study),
+        ),
+        written={"study.yaml": description.study_yaml(study)},
+        cost=study.solver.problem.cost if study.solver.problem else "",
+        changed=description.changed_keys(study),
+        failure_fate=description.failed_runs_fate(study),
+    )
+
+
+@stage("drawing", data=("report", "config/papers"), priority=1)
+def draw(
+    described: Description = describe.result,
+    first: SplitRuns = explore.result,
+    second: SplitRuns | None = confirm.result,
+    explored: Exploration = exploration.result,
+    selected: Selection = selection.result,
+    conclusion: Conclusion = conclude.result,
+    options: ReportOptions = REPORT.result,
+) -> Section:
+    import pandas as pd
+
+    from heurlens.analysis.failure_regions import describe_failure_regions
+    from heurlens.analysis.wording import counted
+    from heurlens.report.exhibits import draw_study
+    from heurlens.report.results import StudyResults
+
+    failures = pd.concat([first.failures, second and second.failures, conclusion.failures], ignore_index=True)
+    notes, provenance = list(described.notes), described.provenance
+    if described.failure_fate and len(failures):
+        notes.append(f"{counted(len(failures), 'run')} failed; each was {described.failure_fate}.")
+        if second and (regions := second.runs.failure_regions):
+            notes.append(describe_failure_regions(regions, "Among the confirming runs, failures"))
+    if conclusion.runs is not None:
+        provenance = provenance._replace(counts=provenance.counts | {"verifying runs": len(conclusion.runs)})
+    results = StudyResults(
+        name=described.name,
+        title=described.title,
+        options=options,
+        explore=first.runs,
+        confirm=second.runs if second else None,
+        exploration=explored,
+        selection=selected,
+        ablation=conclusion.ablation,
+        confirmation=conclusion.confirmation,
+        tuning=described.tuning,
+        failures=failures,
+        notes=notes,
+        provenance=provenance,
+        cost=described.cost,
+        picture=first.picture,
+        changed=described.changed,
+    )
+    return draw_study(results)
+
+
+@stage("writing the report", target="report.html", shared=True, local=True)
+def report(sections: list[Section] = draw.results) -> Page:
+    from heurlens.design.spreadsheet import to_csv
+    from heurlens.report.claims import claims_table
+    from heurlens.report.page import render
+
+    return Page({"claims.csv": to_csv(claims_table(sections)), "report.html": render(sections)})

@@ -1,0 +1,105 @@
+"""The stages around the real runs that check the advice and the ablation."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY
+from heurlens.design.values import Setting
+from heurlens.experiment.batch import Finished, Listed
+from heurlens.experiment.results_folder import ResultsFolder
+from heurlens.experiment.sample import Sample
+from heurlens.experiment.study import Study
+from heurlens.saving import Files, contents
+from heurlens.stages.analysing import ablation, fit
+from heurlens.stages.declaring import stage
+from heurlens.stages.given import BATCH, EXPERIMENT, FOLDER, Batch
+from heurlens.stages.running import compile_solver, sample, solve
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from heurlens.analysis.confirmation import Confirmation
+    from heurlens.analysis.importance.ablation import Ablation
+
+
+class Conclusion(NamedTuple):
+    """The findings, the advice and the ablation, with what real runs made of the last two."""
+
+    confirmation: Confirmation | None
+    ablation: Ablation
+    runs: pd.DataFrame | None = None
+    failures: pd.DataFrame | None = None
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {} if self.runs is None else {f"{VERIFY}/runs": self.runs}
+
+    def files(self) -> Files:
+        return {**contents(self.ablation), **(self.confirmation.statements() if self.confirmation else {})}
+
+
+@stage("", local=True, priority=5)
+def list_settings(
+    study: Study = EXPERIMENT.result,
+    confirmation: Confirmation | None = fit.result,
+    path: Ablation = ablation.result,
+) -> list[Listed]:
+    """If no instance is spare, each estimate is checked on the split that it does not come from."""
+    listed: list[Listed] = []
+    for wanted, unseen in (
+        (confirmation.settings if confirmation else [], EXPLORE),
+        (path.settings, CONFIRM),
+    ):
+        for setting in filter(None, map(study.runnable, wanted)):
+            known = next((each for each in listed if each.setting == setting), None)
+            if known is None:
+                listed.append(known := Listed(setting, {VERIFY}))
+            known.splits.add(unseen)
+    return listed
+
+
+@stage(
+    "checking the advice and the ablation with real runs", solves=VERIFY, after=(compile_solver,), priority=5
+)
+def solve_verify(
+    study: Study = EXPERIMENT.result,
+    drawn: Sample = sample.result,
+    listed: list[Listed] = list_settings.result,
+    folder: ResultsFolder = FOLDER.result,
+    batch: Batch = BATCH.result,
+) -> list[Finished]:
+    return solve(study, drawn, VERIFY, folder, batch, listed)
+
+
+@stage("concluding", target="findings.md", local=True, priority=5)
+def conclude(
+    study: Study = EXPERIMENT.result,
+    drawn: Sample = sample.result,
+    confirmation: Confirmation | None = fit.result,
+    path: Ablation = ablation.result,
+    batches: list[list[Finished]] = solve_verify.results,
+) -> Conclusion:
+    """Puts the observed costs beside the predicted ones."""
+    import pandas as pd
+
+    from heurlens.experiment.run_table import failure_table, run_table
+
+    finished = [run for batch in batches for run in batch]
+    if not finished:
+        return Conclusion(confirmation, path)
+    table = run_table(study, drawn, finished)
+    columns = table[["instance", *(factor.name for factor in drawn.space.features), "cost"]]
+
+    def costs(wanted: list[Setting], unseen: str) -> pd.DataFrame:
+        """The runs of these settings, with each one's position among them as `setting`."""
+        parts = [columns[:0].assign(setting=0)]
+        for position, setting in enumerate(map(study.runnable, wanted)):
+            own = [run.setting == setting and run.entry.split in (VERIFY, unseen) for run in finished]
+            parts.append(columns[own].assign(setting=position))
+        return pd.concat(parts, ignore_index=True)
+
+    if confirmation and len(observed := costs(confirmation.settings, EXPLORE)):
+        confirmation = confirmation.observe(observed)
+    if len(observed := costs(path.settings, CONFIRM)):
+        path = path.observe(observed)
+    return Conclusion(confirmation, path, table, failure_table(finished))

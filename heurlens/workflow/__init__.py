@@ -1,0 +1,1 @@
+"""Runs the stages under Snakemake: rules, fingerprints, jobs and progress."""

@@ -1,0 +1,34 @@
+"""Every rule's command: performs the stage that a request file names."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from heurlens.messages import message_of
+from heurlens.workflow.job import Job
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("request", type=Path)
+    parser.add_argument("batches", type=Path, nargs="*")
+    parser.add_argument("--batch", type=int, nargs=2)
+    given = parser.parse_args()
+    job = Job.read(given.request, given.batches, given.batch and tuple(given.batch))
+    status, place = job.status, job.status.study or job.status.stage
+    try:
+        job.perform()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        if (message := message_of(error)) is None:
+            status.error = f"{job.name} met a fault ({error!r}); the traceback is under {job.folder.logs}"
+            raise
+        status.error = f"{place}: {message}"
+    finally:
+        job.say("")
+    sys.exit(status.error or 0)
+
+
+if __name__ == "__main__":
+    main()

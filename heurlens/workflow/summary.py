@@ -1,0 +1,34 @@
+"""The closing words of a workflow."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from datetime import timedelta
+
+from heurlens.experiment.results_folder import ResultsFolder
+from heurlens.workflow.status import Status
+
+_FULL_DISK_BYTES = 10_000_000
+
+
+def success_summary(folder: ResultsFolder, statuses: Mapping[str, Status], took: timedelta) -> str:
+    solved = sum(status.solved for status in statuses.values())
+    reused = sum(status.reused for status in statuses.values())
+    place = f"Report: {folder.report.absolute()}" if folder.report.exists() else f"Results: {folder.results}"
+    return f"Done in {took}: {solved:,} runs solved, {reused:,} taken from the store.\n{place}"
+
+
+def failure_summary(
+    folder: ResultsFolder, statuses: Mapping[str, Status], log: list[str], refusal: str
+) -> str:
+    errors = {status.study: status.error for status in reversed(list(statuses.values())) if status.error}
+    lines = [f"Error: {error}" for error in errors.values()]
+    if not lines and shutil.disk_usage(folder.results).free < _FULL_DISK_BYTES:
+        lines = [f"Error: the disk that holds {folder.results} is full; make room"]
+    if not lines and refusal:
+        lines = [f"Error: {refusal}"]
+    logs = ", ".join(map(os.path.abspath, log)) or folder.logs
+    lines = lines or [
+        f"Stopped by you, or by a job that ran out of time or memory or could not start; see {logs}."
+    ]
+    return "\n".join([*lines, "Finished runs are kept: the same command goes on from here."])

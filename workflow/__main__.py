@@ -1,3 +1,0 @@
-from heurlens.cli import main
-
-main()

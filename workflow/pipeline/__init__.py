@@ -1,1 +1,0 @@
-"""What the Snakemake rules call: paths, fingerprints, the jobs themselves, and progress."""
