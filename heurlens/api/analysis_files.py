@@ -8,9 +8,9 @@ from heurlens.api.next_study import FILE_NAME, confirming_study
 from heurlens.design.distributions import write_distribution
 from heurlens.design.splits import EXPLORE
 from heurlens.design.spreadsheet import to_csv
+from heurlens.report.results import Description, Provenance
 from heurlens.saving import FORMAT_VERSION, Files, contents, versions
 from heurlens.stages.given import IMPORTANCE, REGRESSION
-from heurlens.stages.reporting import Description
 
 if TYPE_CHECKING:
     from heurlens.api.result import Analysis
@@ -19,8 +19,6 @@ ALWAYS_WRITTEN = ("report.html", "study.yaml", "columns.csv", "importance.csv", 
 
 
 def description_of(analysis: "Analysis") -> Description:
-    from heurlens.report.results import Provenance
-
     files: Files = {"columns.csv": to_csv(analysis.columns), "study.yaml": _record(analysis)}
     if len(analysis.failures):
         files["failures.csv"] = to_csv(analysis.failures)

@@ -1,20 +1,16 @@
 """What `heurlens.analyse` returns."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
-from heurlens.analysis.runs import Runs
 from heurlens.api.analysis_files import description_of
 from heurlens.api.next_study import FILE_NAME
 from heurlens.api.output import replace_files
-from heurlens.design.splits import CONFIRM, EXPLORE
 from heurlens.readers.dataset import Dataset
 from heurlens.saving import Files
 from heurlens.stages import analysing, reporting, running
@@ -22,98 +18,30 @@ from heurlens.stages.declaring import Results
 from heurlens.stages.given import SEED
 
 if TYPE_CHECKING:
-    from heurlens.analysis.advice.recommendation import Advice
-    from heurlens.analysis.confirmation import Confirmation
-    from heurlens.analysis.findings.ranking import Findings
-    from heurlens.analysis.importance.ablation import Ablation
-    from heurlens.analysis.importance.exploration import Exploration
-    from heurlens.analysis.importance.result import Importance
-    from heurlens.analysis.importance.selection import Selection
-    from heurlens.analysis.mixed.fit import Fit
-    from heurlens.analysis.plan.plan import Plan, Plans
-    from heurlens.analysis.tuning import Tuning
     from heurlens.report.section import Picture, Section
 
 _LEADING = 6
 
 
-@dataclass(frozen=True, repr=False)
 class Analysis:
     """`plan`, `fit` and `findings` are None if the runs could confirm nothing; `obstacle` then says why."""
 
-    dataset: Dataset
-    inputs: list[Path]
-    results: Results
-    """Of every stage."""
-
-    @property
-    def seed(self) -> int:
-        return self.results[SEED]
-
-    @property
-    def obstacle(self) -> str | None:
-        return self.dataset.runs.design.exploratory
-
-    @property
-    def explore(self) -> Runs:
-        return self.results[running.explore].runs
-
-    @property
-    def confirm(self) -> Runs | None:
-        split = self.results[running.confirm]
-        return None if split is None else split.runs
-
-    @property
-    def importance(self) -> "Importance":
-        return self.results[analysing.importance]
-
-    @property
-    def exploration(self) -> "Exploration":
-        return self.results[analysing.exploration]
-
-    @property
-    def selection(self) -> "Selection":
-        return self.results[analysing.selection]
-
-    @property
-    def ablation(self) -> "Ablation":
-        return self.results[analysing.ablation]
-
-    @property
-    def plans(self) -> "Plans | None":
-        return self.results[analysing.plan]
-
-    @property
-    def confirmation(self) -> "Confirmation | None":
-        return self.results[analysing.fit]
-
-    @property
-    def plan(self) -> "Plan | None":
-        return None if self.plans is None else self.plans.main
-
-    @property
-    def fit(self) -> "Fit | None":
-        return None if self.confirmation is None else self.confirmation.model.fit
-
-    @property
-    def findings(self) -> "Findings | None":
-        return None if self.confirmation is None else self.confirmation.findings
-
-    @property
-    def tuning(self) -> "Tuning | None":
-        return self.dataset.tuning
-
-    @property
-    def columns(self) -> pd.DataFrame:
+    def __init__(self, dataset: Dataset, inputs: list[Path], results: Results) -> None:
+        self.dataset, self.inputs, self.results, self.seed = dataset, inputs, results, results[SEED]
+        self.obstacle, self.tuning = dataset.runs.design.exploratory, dataset.tuning
+        self.columns = dataset.roles
         """Each column's role, and how it was read."""
-        return self.dataset.roles
-
-    @property
-    def failures(self) -> pd.DataFrame:
-        """A row a failed run."""
-        failures = self.dataset.failures
-        kept_back = [] if self.confirm is None else self.confirm.table[self.confirm.instance]
-        return failures.assign(split=np.where(failures["instance"].isin(kept_back), CONFIRM, EXPLORE))
+        first, second = results[running.explore], results[running.confirm]
+        self.explore, self.confirm = first.runs, second.runs if second else None
+        self.failures = pd.concat([first.failures, second and second.failures]).sort_index()
+        """One row per failed run."""
+        self.importance, self.exploration = results[analysing.importance], results[analysing.exploration]
+        self.selection, self.ablation = results[analysing.selection], results[analysing.ablation]
+        self.plans, self.confirmation = results[analysing.plan], results[analysing.fit]
+        self.plan = self.plans.main if self.plans else None
+        self.fit = self.confirmation.model.fit if self.confirmation else None
+        self.findings = self.confirmation.findings if self.confirmation else None
+        self.advice = self.confirmation.advice if self.confirmation else None
 
     @property
     def notes(self) -> list[str]:
@@ -123,10 +51,6 @@ class Analysis:
     def caveats(self) -> list[str]:
         test = f"Saved with them, {FILE_NAME} is a study that would test them."
         return [f"Exploratory results only: {self.obstacle}. {test}"] if self.obstacle else []
-
-    @property
-    def advice(self) -> "Advice | None":
-        return None if self.confirmation is None else self.confirmation.advice
 
     @property
     def figures(self) -> "dict[str, Picture]":

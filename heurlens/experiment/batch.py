@@ -99,14 +99,14 @@ def _perform_on(
     budget, instance_seed = study.budget(entry), _instance_seed(entry)
     # A program that is handed a path may also go by the file's name.
     instance = entry.digest if study.solver.problem else fingerprint(entry.digest, entry.name)
-    with open_stored_runs(store, study.solver_identity, instance) as shelf:
+    with open_stored_runs(store, study.solver_identity, instance) as kept:
         for number in numbers:
             setting, seed = (
                 study.draw(entry, number) if listed is None else (listed[number - 1], study.draw(entry, 0)[1])
             )
             run = study.run(setting, seed, budget, number)
             stored = (
-                r for r in shelf.find(run, instance_seed) if _stands(study, r) and not inputs.edited(r.inputs)
+                r for r in kept.find(run, instance_seed) if _stands(study, r) and not inputs.edited(r.inputs)
             )
             record = next(stored, None)
             reused = record is not None
@@ -115,7 +115,7 @@ def _perform_on(
                     record = _attempt(study, prepared(), run)
                 guard()
                 record = record._replace(inputs=read)
-                shelf.add(run, instance_seed, record)
+                kept.add(run, instance_seed, record)
             yield Finished(entry, number, setting, seed, record, reused)
 
 

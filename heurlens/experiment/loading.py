@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import heurlens.config
 from heurlens.design.config import Config
 from heurlens.design.errors import InputError, located, suggest
 from heurlens.design.splits import CONFIRM, EXPLORE
@@ -15,7 +15,7 @@ from heurlens.experiment.sample import Sample, draw_sample
 from heurlens.experiment.store import check_format
 from heurlens.experiment.study import Study
 
-PACKAGE_CONFIG = Path(str(files("heurlens.config"))).resolve()
+PACKAGE_CONFIG = Path(heurlens.config.__file__).resolve().parent
 MAX_RUNS = 5_000_000
 _TRIAL_INSTANCES = 3
 

@@ -3,7 +3,7 @@
     store/FORMAT                               the format version
     store/<solver>/<instance>/<writer>.runs    a line a run: its CRC-32, a space, and its JSON
 
-`studies/inputs.py` also notes here which data files a solver writes.
+`inputs.py` also notes here which data files a solver writes.
 
 No two processes ever append to one file, so a shared file system needs no locks. A line that was cut short
 or garbled fails its checksum, and that run alone is done again.

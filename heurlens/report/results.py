@@ -34,9 +34,29 @@ class Provenance(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class StudyResults:
+class Description:
+    """What can be said about the runs before any result."""
+
     name: str
     title: str
+    provenance: Provenance
+    notes: list[str] = field(default_factory=list)
+    """What the reader must know first."""
+    failure_fate: str = ""
+    """What becomes of a failed run. Empty if the notes already give an account of the failures."""
+    tuning: "Tuning | None" = None
+    cost: str = ""
+    """What the cost is, if the problem says."""
+    changed: list[str] | None = None
+    """The keys in which the study differs from the shipped one of its name; None if there is none."""
+    written: dict[str, str | bytes] = field(default_factory=dict)
+
+    def files(self) -> dict[str, str | bytes]:
+        return self.written
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyResults(Description):
     options: ReportOptions = field(default_factory=ReportOptions)
     explore: Runs
     confirm: Runs | None = None
@@ -44,19 +64,10 @@ class StudyResults:
     selection: "Selection | None" = None
     ablation: "Ablation | None" = None
     confirmation: "Confirmation | None" = None
-    tuning: "Tuning | None" = None
     failures: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """A row a failed run: split, instance, status, message."""
-    notes: list[str] = field(default_factory=list)
-    """What the reader must know first."""
-    provenance: Provenance
-
-    cost: str = ""
-    """What the cost is, if the problem says."""
+    """One row per failed run: split, instance, status, message."""
     picture: dict[str, Any] | None = None
     """A problem's picture of one solution, with its `instance` and `cost`."""
-    changed: list[str] | None = None
-    """The keys in which the study differs from the shipped one of its name; None if there is none."""
 
     @property
     def space(self) -> Space:

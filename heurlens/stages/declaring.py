@@ -7,47 +7,36 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Generic, TypedDict, TypeVar, Unpack, cast
+from typing import Any, Generic, TypeVar, cast
 
 from heurlens.saving import Files, contents
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 
 
-class Source(Generic[T]):
+class Source(Generic[T_co]):
     """What a stage can read: another stage, or something that is given, such as a section of the config."""
 
     name: str
 
     @property
-    def result(self) -> T:
+    def result(self) -> T_co:
         """As the default of a stage's argument, this declares an input, whose type mypy then checks."""
-        return cast(T, self)
+        return cast(T_co, self)
 
     @property
-    def results(self) -> list[T]:
+    def results(self) -> list[T_co]:
         """The same for a stage of many jobs: one for each batch of runs, or one for each study."""
-        return cast(list[T], self)
-
-
-class Scheduling(TypedDict, total=False):
-    """The keywords of `stage`. `Stage` explains each."""
-
-    target: str
-    provisional: bool
-    data: tuple[str, ...]
-    solves: str
-    shared: bool
-    after: "tuple[Stage[Any], ...]"
-    local: bool
-    priority: int
+        return cast(list[T_co], self)
 
 
 @dataclass(eq=False)
-class Stage(Source[T]):
-    function: Callable[..., T]
+class Stage(Source[T_co]):
+    function: Callable[..., T_co]
     doing: str
     """What the progress display says while it runs."""
+    name: str
     target: str = ""
     """One of its files, by which Snakemake can be asked for it."""
     provisional: bool = False
@@ -65,9 +54,6 @@ class Stage(Source[T]):
     priority: int = 0
     """Of the jobs that are ready, Snakemake starts the highest first."""
 
-    def __post_init__(self) -> None:
-        self.name = self.function.__name__
-
     @cached_property
     def inputs(self) -> dict[str, Source[Any]]:
         return {name: each.default for name, each in inspect.signature(self.function).parameters.items()}
@@ -78,13 +64,17 @@ class Stage(Source[T]):
             return [""]
         return list(studies) if self.shared else [study]
 
-    def files(self, result: T) -> Files:
-        return {} if self.provisional else contents(result)
+    def files(self, result: object) -> Files:
+        """A result may itself be the files."""
+        return result if isinstance(result, dict) else {} if self.provisional else contents(result)
 
 
-def stage(doing: str, **scheduling: Unpack[Scheduling]) -> Callable[[Callable[..., T]], Stage[T]]:
-    """Declares a function to be a stage. Each of its arguments has a source's `result` as its default."""
-    return lambda function: Stage(function, doing, **scheduling)
+def stage(doing: str, **scheduling: Any) -> Callable[[Callable[..., T]], Stage[T]]:
+    """Declares a function to be a stage. Each of its arguments has a source's `result` as its default.
+
+    The keywords are the fields of `Stage`.
+    """
+    return lambda function: Stage(function, doing, function.__name__, **scheduling)
 
 
 @cache

@@ -53,3 +53,5 @@ REGRESSION: "Given[RegressionOptions]" = Given("regression:", lambda study: stud
 REPORT: "Given[ReportOptions]" = Given("report:", lambda study: study.config.report)
 FOLDER: "Given[ResultsFolder]" = Given("folder")
 BATCH: Given[Batch] = Given("batch")
+DRAWN: Given[None] = Given("drawn settings", lambda study: None)
+"""In place of a list of settings to run."""

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from heurlens.design.report_options import ReportOptions
-from heurlens.experiment import description
 from heurlens.experiment.sample import Sample
 from heurlens.experiment.study import Study
 from heurlens.saving import Files, versions
@@ -18,40 +18,15 @@ from heurlens.stages.verifying import Conclusion, conclude
 if TYPE_CHECKING:
     from heurlens.analysis.importance.exploration import Exploration
     from heurlens.analysis.importance.selection import Selection
-    from heurlens.analysis.tuning import Tuning
     from heurlens.experiment.run_table import SplitRuns
-    from heurlens.report.results import Provenance
+    from heurlens.report.results import Description
     from heurlens.report.section import Section
-
-
-class Description(NamedTuple):
-    """What the report says about the runs before any result. `StudyResults` explains the fields."""
-
-    name: str
-    title: str
-    notes: list[str]
-    provenance: Provenance
-    written: Files
-    cost: str = ""
-    changed: list[str] | None = None
-    tuning: Tuning | None = None
-    failure_fate: str = ""
-    """What becomes of a failed run. Empty if the notes already give an account of the failures."""
-
-    def files(self) -> Files:
-        return self.written
-
-
-class Page(NamedTuple):
-    written: Files
-
-    def files(self) -> Files:
-        return self.written
 
 
 @stage("", target="study.yaml", data=("config/published-design.yaml",), local=True, priority=75)
 def describe(study: Study = STUDY.result, drawn: Sample = sample.result) -> Description:
-    from heurlens.report.results import Provenance
+    from heurlens.experiment import description
+    from heurlens.report.results import Description, Provenance
 
     trial = (
         [f"This is a trial on {100 * study.scale:g}% of the study's instances."] if study.scale < 1 else []
@@ -106,8 +81,7 @@ def draw(
     if conclusion.runs is not None:
         provenance = provenance._replace(counts=provenance.counts | {"verifying runs": len(conclusion.runs)})
     results = StudyResults(
-        name=described.name,
-        title=described.title,
+        **vars(replace(described, notes=notes, provenance=provenance)),
         options=options,
         explore=first.runs,
         confirm=second.runs if second else None,
@@ -115,21 +89,16 @@ def draw(
         selection=selected,
         ablation=conclusion.ablation,
         confirmation=conclusion.confirmation,
-        tuning=described.tuning,
         failures=failures,
-        notes=notes,
-        provenance=provenance,
-        cost=described.cost,
         picture=first.picture,
-        changed=described.changed,
     )
     return draw_study(results)
 
 
 @stage("writing the report", target="report.html", shared=True, local=True)
-def report(sections: list[Section] = draw.results) -> Page:
+def report(sections: list[Section] = draw.results) -> Files:
     from heurlens.design.spreadsheet import to_csv
     from heurlens.report.claims import claims_table
     from heurlens.report.page import render
 
-    return Page({"claims.csv": to_csv(claims_table(sections)), "report.html": render(sections)})
+    return {"claims.csv": to_csv(claims_table(sections)), "report.html": render(sections)}

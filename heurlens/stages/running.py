@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import fcntl
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from heurlens.design.errors import InputError
@@ -15,8 +14,8 @@ from heurlens.experiment.sample import Sample, draw_sample, with_files
 from heurlens.experiment.study import Study
 from heurlens.fingerprint import fingerprint
 from heurlens.solvers.protocol import RunFailed, Solver
-from heurlens.stages.declaring import stage
-from heurlens.stages.given import BATCH, EXPERIMENT, FOLDER, SOLVER, Batch
+from heurlens.stages.declaring import Source, Stage, stage
+from heurlens.stages.given import BATCH, DRAWN, EXPERIMENT, FOLDER, SOLVER, Batch
 
 if TYPE_CHECKING:
     from heurlens.experiment.run_table import SplitRuns
@@ -36,81 +35,64 @@ def sample(study: Study = EXPERIMENT.result, folder: ResultsFolder = FOLDER.resu
     return with_files(study, draw_sample(study), folder.public(study.name) / "instances")
 
 
+def solving(
+    split: str, doing: str, priority: int, listing: Source[list[Listed] | None] = DRAWN
+) -> Stage[list[Finished]]:
+    """The stage that makes a split's runs: of drawn settings, or else of those that `listing` gives."""
+
+    def one_batch(
+        study: Study = EXPERIMENT.result,
+        drawn: Sample = sample.result,
+        listed: list[Listed] | None = listing.result,
+        folder: ResultsFolder = FOLDER.result,
+        batch: Batch = BATCH.result,
+    ) -> list[Finished]:
+        if drawn.solver_identity != study.solver_identity:
+            raise InputError("the solver's files changed while the study ran; start it again")
+        settings = study.config.settings if listed is None else len(listed)
+        slots = cut(study, drawn.entries[split], settings, batch.number - 1, batch.total)
+        slots = [slot for slot in slots if not listed or slot.entry.split in listed[slot.number - 1].splits]
+        runs = perform(
+            study, slots, folder.store, None if listed is None else [each.setting for each in listed]
+        )
+        whole, pictured, finished = sum(slot.weight for slot in slots) * batch.total, drawn.pictured.name, []
+        try:
+            for slot, run in zip(slots, runs, strict=True):
+                bare = run._replace(record=run.record._replace(solution=None))
+                finished.append(run if run.entry.name == pictured else bare)
+                batch.report(slot.weight / whole, run.reused)
+        except RunFailed as failure:
+            mend = "Mend the solver, or set `failures: drop` or `failures: penalise` in the study."
+            raise RunFailed(failure.status, f"{failure}\n{mend}") from None
+        return finished
+
+    return Stage(one_batch, doing, f"solve_{split}", solves=split, after=(compile_solver,), priority=priority)
+
+
+def collecting(solved: Stage[list[Finished]]) -> Stage[SplitRuns]:
+    """The stage that gathers a split's batches into its run table."""
+
+    def table(
+        study: Study = EXPERIMENT.result,
+        drawn: Sample = sample.result,
+        folder: ResultsFolder = FOLDER.result,
+        batches: list[list[Finished]] = solved.results,
+    ) -> SplitRuns:
+        from heurlens.experiment.run_table import collect
+
+        collected = collect(study, drawn, solved.solves, [run for batch in batches for run in batch])
+        for name in Inputs(study, folder.store).edited(collected.solver_inputs):
+            raise InputError(f"{name} changed while the study ran; start it again")
+        return collected
+
+    return Stage(table, "", solved.solves, target=f"{solved.solves}/runs.csv", local=True, priority=80)
+
+
 # The exploring runs go first, since more analysis waits for them.
-@stage("solving", solves=EXPLORE, after=(compile_solver,), priority=20)
-def solve_explore(
-    study: Study = EXPERIMENT.result,
-    drawn: Sample = sample.result,
-    folder: ResultsFolder = FOLDER.result,
-    batch: Batch = BATCH.result,
-) -> list[Finished]:
-    return solve(study, drawn, EXPLORE, folder, batch)
-
-
-@stage("solving", solves=CONFIRM, after=(compile_solver,), priority=10)
-def solve_confirm(
-    study: Study = EXPERIMENT.result,
-    drawn: Sample = sample.result,
-    folder: ResultsFolder = FOLDER.result,
-    batch: Batch = BATCH.result,
-) -> list[Finished]:
-    return solve(study, drawn, CONFIRM, folder, batch)
-
-
-@stage("", target=f"{EXPLORE}/runs.csv", local=True, priority=80)
-def explore(
-    study: Study = EXPERIMENT.result,
-    drawn: Sample = sample.result,
-    folder: ResultsFolder = FOLDER.result,
-    batches: list[list[Finished]] = solve_explore.results,
-) -> SplitRuns:
-    return _collect(study, drawn, EXPLORE, folder, batches)
-
-
-@stage("", target=f"{CONFIRM}/runs.csv", local=True, priority=80)
-def confirm(
-    study: Study = EXPERIMENT.result,
-    drawn: Sample = sample.result,
-    folder: ResultsFolder = FOLDER.result,
-    batches: list[list[Finished]] = solve_confirm.results,
-) -> SplitRuns | None:
-    """Never None in a study. A user's table may have no runs to keep back."""
-    return _collect(study, drawn, CONFIRM, folder, batches)
-
-
-def solve(
-    study: Study,
-    drawn: Sample,
-    split: str,
-    folder: ResultsFolder,
-    batch: Batch,
-    listed: Sequence[Listed] | None = None,
-) -> list[Finished]:
-    """One batch of a split's runs: of drawn settings, or else of the listed ones."""
-    if drawn.solver_identity != study.solver_identity:
-        raise InputError("the solver's files changed while the study ran; start it again")
-    settings = study.config.settings if listed is None else len(listed)
-    slots = cut(study, drawn.entries[split], settings, batch.number - 1, batch.total)
-    slots = [slot for slot in slots if not listed or slot.entry.split in listed[slot.number - 1].splits]
-    runs = perform(study, slots, folder.store, None if listed is None else [each.setting for each in listed])
-    whole, pictured, finished = sum(slot.weight for slot in slots) * batch.total, drawn.pictured.name, []
-    try:
-        for slot, run in zip(slots, runs, strict=True):
-            bare = run._replace(record=run.record._replace(solution=None))
-            finished.append(run if run.entry.name == pictured else bare)
-            batch.report(slot.weight / whole, run.reused)
-    except RunFailed as failure:
-        mend = "Mend the solver, or set `failures: drop` or `failures: penalise` in the study."
-        raise RunFailed(failure.status, f"{failure}\n{mend}") from None
-    return finished
-
-
-def _collect(
-    study: Study, drawn: Sample, split: str, folder: ResultsFolder, batches: list[list[Finished]]
-) -> SplitRuns:
-    from heurlens.experiment.run_table import collect
-
-    collected = collect(study, drawn, split, [run for batch in batches for run in batch])
-    for name in Inputs(study, folder.store).edited(collected.solver_inputs):
-        raise InputError(f"{name} changed while the study ran; start it again")
-    return collected
+solve_explore, solve_confirm = (
+    solving(EXPLORE, "solving", priority=20),
+    solving(CONFIRM, "solving", priority=10),
+)
+explore = collecting(solve_explore)
+confirm: Stage[SplitRuns | None] = collecting(solve_confirm)
+"""None only for a user's table that has no runs to keep back."""

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY
 from heurlens.design.values import Setting
 from heurlens.experiment.batch import Finished, Listed
-from heurlens.experiment.results_folder import ResultsFolder
 from heurlens.experiment.sample import Sample
 from heurlens.experiment.study import Study
 from heurlens.saving import Files, contents
 from heurlens.stages.analysing import ablation, fit
 from heurlens.stages.declaring import stage
-from heurlens.stages.given import BATCH, EXPERIMENT, FOLDER, Batch
-from heurlens.stages.running import compile_solver, sample, solve
+from heurlens.stages.given import EXPERIMENT
+from heurlens.stages.running import sample, solving
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,17 +57,7 @@ def list_settings(
     return listed
 
 
-@stage(
-    "checking the advice and the ablation with real runs", solves=VERIFY, after=(compile_solver,), priority=5
-)
-def solve_verify(
-    study: Study = EXPERIMENT.result,
-    drawn: Sample = sample.result,
-    listed: list[Listed] = list_settings.result,
-    folder: ResultsFolder = FOLDER.result,
-    batch: Batch = BATCH.result,
-) -> list[Finished]:
-    return solve(study, drawn, VERIFY, folder, batch, listed)
+solve_verify = solving(VERIFY, "checking the advice and the ablation with real runs", 5, list_settings)
 
 
 @stage("concluding", target="findings.md", local=True, priority=5)

@@ -43,7 +43,7 @@ def test_every_interface_gives_a_studys_shares_and_findings(tmp_path):
     toy.call([*toy.HEURLENS, *command], tmp_path)
     assert texts(tmp_path / "out") == expected
 
-    runs = pd.read_csv(tmp_path / "runs.csv", float_precision="round_trip")
+    runs = pd.read_csv(tmp_path / "runs.csv")
     hl.analyse(runs, parameters=PARAMETERS, seed=5, **OPTIONS).save(tmp_path / "python")
     assert texts(tmp_path / "python") == expected
 
