@@ -18,6 +18,7 @@ from heurlens.solvers.protocol import Budget, Run, Task
 SETTING = {
     "destroy": "RandomWorstRelated",
     "repair": "GreedyRegret2",
+    "regret_rule": "isolated_first",
     "determinism": 20,
     "noise": 0.3,
     "cooling_rate": 0.5,
@@ -72,6 +73,7 @@ def large_instance():
     task = Task(path.name, 1, 1, SOLVER.problem.read(path), path)
     began = cpu_clock()
     perform = SOLVER.prepare(task)
+    perform(Run(SETTING, 1, Budget(0)))  # the first run builds the start
     start = cpu_clock() - began
     tracemalloc.start()
     SOLVER.prepare(task)(Run(SETTING, 1, Budget(10)))

@@ -9,7 +9,7 @@ import numpy as np
 from heurlens.instances.vrptw import PROBLEM
 from heurlens.instances.vrptw.instance import Instance
 from heurlens.solvers.lns.options import DEFAULT_ITERATIONS, OPTIONS, check_setting
-from heurlens.solvers.protocol import Outcome, Run, Solver, Task
+from heurlens.solvers.protocol import Budget, Outcome, Run, Solver, Task
 
 _FOLDER = Path(__file__).parent
 
@@ -22,7 +22,8 @@ def _prepare(task: Task) -> Callable[[Run], Outcome]:
 
 def _compile() -> None:
     one_customer = Instance(np.zeros((2, 6)), capacity=1, vehicles=1)
-    _prepare(Task("", 1, 0, one_customer, None))
+    defaults = {name: option.default for name, option in OPTIONS.items()}
+    _prepare(Task("", 1, 0, one_customer, None))(Run(defaults, 0, Budget(0)))
 
 
 def _iteration_seconds(features: Mapping[str, float]) -> float:

@@ -20,6 +20,7 @@ REPAIR = Levels.subsets(["Greedy", "Regret2"])
 OPTIONS = {
     "destroy": Option(DESTROY, "RandomWorstRelated"),
     "repair": Option(REPAIR, "GreedyRegret2"),
+    "regret_rule": Option(Levels(("isolated_first", "textbook")), "isolated_first"),
     "determinism": Option(Range(1, 10_000), 10),
     "noise": Option(Range(0, 100), 0.1),
     "cooling_rate": Option(Range(0, 1), None),
@@ -35,6 +36,7 @@ class Controls(NamedTuple):
 
     destroy: NDArray[np.int64]
     repair: NDArray[np.int64]
+    textbook_regret: bool
     fewest: int
     most: int
     """The bounds on the number of customers removed."""
@@ -71,6 +73,7 @@ def controls_of(setting: Setting, customers: int, iterations: float) -> Controls
     return Controls(
         destroy=_operators(DESTROY, values["destroy"]),
         repair=_operators(REPAIR, values["repair"]),
+        textbook_regret=values["regret_rule"] == "textbook",
         fewest=_removals(low, customers),
         most=_removals(high, customers),
         determinism=float(values["determinism"]),

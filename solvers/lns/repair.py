@@ -16,11 +16,21 @@ NOBODY = -1
 
 @kernel
 def repair(
-    network: Network, solution: Solution, operator: int, noise: float, table: Table, state: State
+    network: Network,
+    solution: Solution,
+    operator: int,
+    textbook_regret: bool,
+    noise: float,
+    table: Table,
+    state: State,
 ) -> None:
-    """`noise` is a distance. Regret2 sees only the first empty route, as the others would hide all regret."""
+    """`noise` is a distance.
+
+    Textbook Regret2 counts every empty route. While two are empty, a customer who fits no used route has
+    no regret, and waits. Otherwise only the first empty route counts, so such a customer goes first.
+    """
     fleet = solution.totals.fleet
-    last_empty = first_empty_route(solution, 0) if operator == REGRET2 else fleet
+    last_empty = first_empty_route(solution, 0) if operator == REGRET2 and not textbook_regret else fleet
     list_unserved(solution, table)
     table.shape.routes = fleet
     while table.shape.routes > last_empty + 1 and is_empty(solution, table.shape.routes - 1):

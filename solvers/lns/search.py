@@ -53,7 +53,7 @@ def advance(
     """
     current, best = search.current, search.best
     if stage == CONSTRUCT:
-        construct(network, best, search.table, search.state)
+        construct(network, controls, best, search.table, search.state)
     for done in range(iterations):
         if stage == MINIMISE_VEHICLES and best.totals.fleet <= enough:
             return done
@@ -70,11 +70,11 @@ def advance(
 
 
 @inlined
-def construct(network: Network, solution: Solution, table: Table, state: State) -> None:
+def construct(network: Network, controls: Controls, solution: Solution, table: Table, state: State) -> None:
     for _ in range(solution.totals.customers):
         add_vehicle(network, solution)
     operator: Any = np.int64(REGRET2)  # Numba would compile `repair` again for a bare constant
-    repair(network, solution, operator, 0.0, table, state)
+    repair(network, solution, operator, controls.textbook_regret, 0.0, table, state)
     delete_empty_routes(solution)
 
 
@@ -95,7 +95,7 @@ def iterate(network: Network, controls: Controls, search: Search) -> None:
     destroy(network, controls, candidate, search.scratch, state)
     operator = controls.repair[random_below(state, len(controls.repair))]
     noise = controls.noise * network.longest if random_unit(state) < 0.5 else 0.0
-    repair(network, candidate, operator, noise, search.table, state)
+    repair(network, candidate, operator, controls.textbook_regret, noise, search.table, state)
     rise = candidate.totals.distance - current.totals.distance
     rise += network.penalty * (candidate.totals.unserved - current.totals.unserved)
     if accepts(rise, search.temperature[0], state):

@@ -47,7 +47,7 @@ def unserved(instance, routes):
     return sorted(set(range(1, instance.customers + 1)).difference(*routes))
 
 
-def repair(instance, routes, operator, noise=0, rng=None):
+def repair(instance, routes, operator, rule, noise=0, rng=None):
     routes = [list(route) for route in routes]
     costs = {
         customer: [
@@ -56,7 +56,7 @@ def repair(instance, routes, operator, noise=0, rng=None):
         ]
         for customer in unserved(instance, routes)
     }
-    while choices := [choice for customer in costs if (choice := _rank(routes, costs, customer, operator))]:
+    while choices := list(filter(None, (_rank(routes, costs, each, operator, rule) for each in costs))):
         *_, customer, index = min(choices)
         routes[index].insert(cheapest(instance, routes[index], customer)[1], customer)
         del costs[customer]
@@ -65,8 +65,9 @@ def repair(instance, routes, operator, noise=0, rng=None):
     return routes
 
 
-def _rank(routes, costs, customer, operator):
-    hidden = [index for index, route in enumerate(routes) if not route][1:] if operator == "Regret2" else []
+def _rank(routes, costs, customer, operator, rule):
+    empty = [index for index, route in enumerate(routes) if not route]
+    hidden = empty[1:] if (operator, rule) == ("Regret2", "isolated_first") else []
     fits = sorted(
         (c, index) for index, c in enumerate(costs[customer]) if c < math.inf and index not in hidden
     )

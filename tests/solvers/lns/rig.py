@@ -14,6 +14,7 @@ from heurlens.solvers.lns.options import REPAIR, controls_of
 from heurlens.solvers.protocol import Budget, Run, Task
 
 DEFAULTS = {name: option.default for name, option in SOLVER.options.items()}
+RULES = SOLVER.options["regret_rule"].allowed.values
 
 
 def random_instance(seed, customers, side=60):
@@ -56,8 +57,8 @@ def _lay_out(network, target, tour):
 
 
 @numba.njit
-def _repair(network, target, operator, noise, table, state):
-    repair.repair(network, target, operator, noise, table, state)
+def _repair(network, target, operator, textbook, noise, table, state):
+    repair.repair(network, target, operator, textbook, noise, table, state)
 
 
 @numba.njit
@@ -76,10 +77,10 @@ class Rig:
         self.solution = solution.blank_solution(self.instance.customers)
         _lay_out(self.network, self.solution, np.array([stop for route in routes for stop in [0, *route]]))
 
-    def repair(self, routes, operator, noise=0.0):
+    def repair(self, routes, operator, rule, noise=0.0):
         self.lay_out(routes)
-        code = REPAIR.members.index(operator)
-        _repair(self.network, self.solution, code, noise, self.search.table, self.search.state)
+        code, textbook = REPAIR.members.index(operator), rule == "textbook"
+        _repair(self.network, self.solution, code, textbook, noise, self.search.table, self.search.state)
         return all_routes(self.solution)
 
     def destroy(self, routes, operator, count, determinism=1):

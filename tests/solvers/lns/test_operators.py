@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from itertools import product
 
 import numba
 import numpy as np
@@ -8,9 +9,10 @@ import pytest
 from heurlens.solvers.lns.search import accepts
 from heurlens.solvers.randomness import new_state
 from tests.solvers.lns import naive
-from tests.solvers.lns.rig import Rig, alike, prepared, random_instance
+from tests.solvers.lns.rig import PAPER, RULES, Rig, alike, prepared, random_instance
 
-REPAIRS, DESTROYS = ["Greedy", "Regret2"], ["Random", "Worst", "Related"]
+DESTROYS = ["Random", "Worst", "Related"]
+REPAIRS_AND_RULES = list(product(["Greedy", "Regret2"], RULES))
 
 
 def damaged(instance, seed):
@@ -23,27 +25,30 @@ def damaged(instance, seed):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_the_start_is_regret_2_from_empty_vehicles(seed):
+@pytest.mark.parametrize("rule", RULES)
+def test_the_start_is_regret_2_from_empty_vehicles(seed, rule):
     instance = random_instance(seed, 1 + seed)
-    expected = naive.repair(instance, [[]] * instance.customers, "Regret2")
-    assert prepared(instance)(0).solution == [route for route in expected if route]
+    expected = naive.repair(instance, [[]] * instance.customers, "Regret2", rule)
+    start = prepared(instance)(0, setting=PAPER | {"regret_rule": rule})
+    assert start.solution == [route for route in expected if route]
 
 
-@pytest.mark.parametrize("operator", REPAIRS)
-def test_repair_equals_the_naive_one_ties_included(operator):
+@pytest.mark.parametrize(("operator", "rule"), REPAIRS_AND_RULES)
+def test_repair_equals_the_naive_one_ties_included(operator, rule):
     for seed in range(60):
         instance = random_instance(seed, 2 + seed % 30, side=[60, 4][seed % 3 == 0])
         routes = damaged(instance, seed)
-        assert Rig(instance).repair(routes, operator) == naive.repair(instance, routes, operator), seed
+        expected = naive.repair(instance, routes, operator, rule)
+        assert Rig(instance).repair(routes, operator, rule) == expected, seed
 
 
-@pytest.mark.parametrize("operator", REPAIRS)
-def test_noisy_repair_has_the_naive_distribution(operator):
+@pytest.mark.parametrize(("operator", "rule"), REPAIRS_AND_RULES)
+def test_noisy_repair_has_the_naive_distribution(operator, rule):
     instance, rng = random_instance(11, 6), random.Random(1)
     routes, rig = [[], [1], [], [2], []], Rig(instance)
-    naive_ones = [str(naive.repair(instance, routes, operator, 40, rng)) for _ in range(1200)]
-    assert alike([str(rig.repair(routes, operator, 40.0)) for _ in range(2000)], naive_ones)
-    assert not alike([str(rig.repair(routes, operator, 20.0)) for _ in range(2000)], naive_ones)
+    naive_ones = [str(naive.repair(instance, routes, operator, rule, 40, rng)) for _ in range(1200)]
+    assert alike([str(rig.repair(routes, operator, rule, 40.0)) for _ in range(2000)], naive_ones)
+    assert not alike([str(rig.repair(routes, operator, rule, 20.0)) for _ in range(2000)], naive_ones)
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,15 @@ from tests.solvers.lns import naive
 from tests.solvers.lns.rig import PAPER, all_routes, random_instance
 
 
+def at_start(instance):
+    runner = Runner(instance)
+    runner.go_to_start(PAPER)
+    return runner
+
+
 def steps(instance, stage, count, **changes):
     """The search after each of its iterations."""
-    runner, controls = Runner(instance), controls_of(PAPER | changes, instance.customers, count)
+    runner, controls = at_start(instance), controls_of(PAPER | changes, instance.customers, count)
     for step in range(count):
         if advance(runner.network, controls, runner.search, stage, step == 0, 1, 1):
             yield runner.search
@@ -58,7 +64,7 @@ def test_stage_1_works_with_one_vehicle_fewer_than_the_last_complete_solution():
 
 def test_stage_2_keeps_the_fleet_and_the_best_complete_solution():
     instance = random_instance(2, 40)
-    start = Runner(instance).search.best.totals
+    start = at_start(instance).search.best.totals
     seen = [start["distance"]]
     for search in steps(instance, MINIMISE_DISTANCE, 300, cooling_rate=0.99, start_temperature=0.02):
         if not search.current.totals["unserved"]:
@@ -70,6 +76,6 @@ def test_stage_2_keeps_the_fleet_and_the_best_complete_solution():
 
 def test_the_temperature_starts_from_the_distance_and_cools_each_iteration():
     instance = random_instance(2, 20)
-    first = 0.3 * Runner(instance).search.best.totals["distance"] / math.log(2)
+    first = 0.3 * at_start(instance).search.best.totals["distance"] / math.log(2)
     run = steps(instance, MINIMISE_DISTANCE, 3, cooling_rate=0.8, start_temperature=0.3)
     assert [search.temperature[0] for search in run] == pytest.approx(first * 0.8 ** np.arange(1, 4))

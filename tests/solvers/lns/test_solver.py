@@ -11,10 +11,12 @@ from heurlens.instances.vrptw import PROBLEM
 from heurlens.instances.vrptw.instance import Instance
 from heurlens.solvers.lns import SOLVER, meter, running
 from heurlens.solvers.lns.options import controls_of
-from heurlens.solvers.lns.search import MINIMISE_VEHICLES
+from heurlens.solvers.lns.search import MINIMISE_DISTANCE, MINIMISE_VEHICLES
 from heurlens.solvers.protocol import Budget, Run, RunFailed
 from tests.solvers.lns import naive
 from tests.solvers.lns.rig import DEFAULTS, PAPER, prepared, random_instance
+
+TEXTBOOK = PAPER | {"regret_rule": "textbook"}
 
 
 def authors_instance(shared, number):
@@ -38,6 +40,31 @@ def result(outcome):
 def test_the_start_on_the_authors_instances(shared, number, vehicles, distance):
     outcome = prepared(authors_instance(shared, number))(0)
     assert (outcome.extras["vehicles"], outcome.cost) == (vehicles, pytest.approx(distance, abs=5e-5))
+
+
+def test_the_textbook_start_is_that_of_the_authors_program_without_its_priority(shared):
+    """That program did not enforce capacity."""
+    outcome = prepared(replace(authors_instance(shared, 136), capacity=1e9))(0, setting=TEXTBOOK)
+    assert (outcome.extras["vehicles"], outcome.cost) == (37, pytest.approx(24384.7766, abs=5e-5))
+
+
+def test_runs_with_either_regret_rule_can_alternate_on_one_instance():
+    instance = random_instance(4, 60)
+    alone = [result(prepared(instance)(50, 1, setting)) for setting in (PAPER, TEXTBOOK)]
+    run = prepared(instance)
+    assert [result(run(50, 1, setting)) for setting in (PAPER, TEXTBOOK) * 2] == alone * 2
+    assert alone[0] != alone[1]
+
+
+def test_the_regret_rule_also_decides_the_repairs_after_the_start():
+    instance, costs = random_instance(4, 60), set()
+    for setting in (PAPER, TEXTBOOK):
+        runner = running.Runner(instance)
+        runner.go_to_start(PAPER)
+        controls = controls_of(setting | {"removal_min": 1, "removal_max": 1}, 60, 20)
+        running.advance(runner.network, controls, runner.search, MINIMISE_DISTANCE, True, 1, 20)
+        costs.add(runner.search.current.totals["distance"])
+    assert len(costs) == 2
 
 
 @pytest.mark.parametrize(
