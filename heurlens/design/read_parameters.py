@@ -34,11 +34,15 @@ def read_parameters(section: Mapping[str, ParameterConfig], constants: Setting) 
 
 
 def check_condition(condition: Expression, parameters: Parameters) -> None:
-    """A misspelt level would silently make a condition false for ever."""
     distributions = {parameter.name: parameter.distribution for parameter in parameters.declared}
     condition.require_names_among(distributions)
-    for name, level in condition.compared_texts:
-        levels = distributions[name]
+    check_levels(condition, distributions)
+
+
+def check_levels(expression: Expression, distributions: Mapping[str, Distribution]) -> None:
+    """A misspelt level would silently make a comparison false for ever."""
+    for name, level in expression.compared_texts:
+        levels = distributions.get(name)
         if isinstance(levels, Levels) and level not in levels.names:
             raise InputError(f"'{name}' has no level '{level}'; {suggest(level, levels.names)}")
 

@@ -96,7 +96,7 @@ def _perform_on(
 ) -> Iterator[Finished]:
     # Only if a run is not in the store.
     prepared = cache(lambda: checked(study.solver, task_of(study, entry)))
-    budget, instance_seed = study.budget(entry), _instance_seed(entry)
+    instance_seed = _instance_seed(entry)
     # A program that is handed a path may also go by the file's name.
     instance = entry.digest if study.solver.problem else fingerprint(entry.digest, entry.name)
     with open_stored_runs(store, study.solver_identity, instance) as kept:
@@ -104,7 +104,7 @@ def _perform_on(
             setting, seed = (
                 study.draw(entry, number) if listed is None else (listed[number - 1], study.draw(entry, 0)[1])
             )
-            run = study.run(setting, seed, budget, number)
+            run = study.run(entry, setting, seed, number)
             stored = (
                 r for r in kept.find(run, instance_seed) if _stands(study, r) and not inputs.edited(r.inputs)
             )

@@ -57,7 +57,7 @@ def try_study(study: Study, store: Path) -> Iterator[str]:
             study, replace(sample, entries={EXPLORE: [sample.pictured]}), Path(folder)
         ).pictured
         setting, seed = study.draw(entry, 1)
-        task, run = task_of(study, entry), study.run(setting, seed, study.budget(entry), 1)
+        task, run = task_of(study, entry), study.run(entry, setting, seed, 1)
         if study.solver.show_call:
             yield f"  a call: {study.solver.show_call(task, run)}"
         solve = checked(study.solver, task)
@@ -69,7 +69,7 @@ def try_study(study: Study, store: Path) -> Iterator[str]:
     weight = sum(
         (study.run_seconds(other) or 1) * each[split] for split in counts for other in sample.entries[split]
     )
-    seconds = took * weight / (study.run_seconds(entry) or 1)
+    seconds = took * weight / (study.seconds_of(entry, run.budget) or 1)
     disk = _REPORT_BYTES + runs * (_BYTES_A_RUN + len(json.dumps(outcome.solution)))
     cores = os.cpu_count() or 1
     yield (

@@ -48,10 +48,9 @@ def draw_sample(study: Study, limit: int | None = None) -> Sample:
     studied = entries[EXPLORE] + entries[CONFIRM]
     settings = []
     for entry in studied[:limit]:
-        budget = study.budget(entry)
         for number in range(1, study.config.settings + 1)[: limit and _TRIAL_SETTINGS]:
             setting, seed = study.draw(entry, number)
-            study.run(setting, seed, budget, number)
+            study.run(entry, setting, seed, number)
             settings.append(setting)
     return Sample(entries, _space(study, studied, settings), study.solver_identity, tuple(source.notes))
 

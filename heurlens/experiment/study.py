@@ -4,6 +4,7 @@ import shlex
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 
 from heurlens.design.config import Config, StudyConfig
 from heurlens.design.distributions import domain_of
@@ -17,6 +18,7 @@ from heurlens.design.read_parameters import check_condition, held_to, read_param
 from heurlens.design.sampling import draw_seed, draw_setting
 from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY
 from heurlens.design.values import Setting, Value, spell
+from heurlens.experiment.budget import BudgetFormula
 from heurlens.experiment.catalogue import find_problem, find_solver
 from heurlens.experiment.entry import Entry, scaled
 from heurlens.experiment.generated import Generated
@@ -28,6 +30,8 @@ from heurlens.solvers.sources import digest_files
 
 _FEWEST_VERIFYING = 8
 """At any scale. Fewer instances measure no gain."""
+_TYPICAL_SETTINGS = 10
+"""How many settings estimate the mean of a budget that depends on the setting."""
 
 
 @dataclass(frozen=True)
@@ -141,29 +145,44 @@ class Study:
             return Generated(problem, design, self.seed, {EXPLORE: count, CONFIRM: count, VERIFY: verify})
 
     @cached_property
-    def _budget(self) -> Expression | None:
+    def _budget(self) -> BudgetFormula | None:
         written = self.config.seconds if self.config.budget is None else self.config.budget
-        return None if written is None else Expression.parse(spell(written))
+        if written is None:
+            return None
+        domains = {p.name: p.distribution for p in self.parameters.declared if p.name != "seed"}
+        domains |= {name: option.allowed for name, option in (self.solver.options or {}).items()}
+        return BudgetFormula(Expression.parse(spell(written)), self.config.effort, domains)
 
-    def budget(self, entry: Entry) -> Budget:
-        effort, in_seconds = self.config.effort, self.config.seconds is not None
+    def budget(self, entry: Entry, setting: Setting) -> Budget:
+        """`setting` is as the solver gets it, with its defaults filled in."""
+        in_seconds = self.config.seconds is not None
         with located("seconds" if in_seconds else "budget"):
             if self._budget is None:
                 usual = self.solver.default_budget
-                return Budget(usual and max(1, round(effort * usual(entry.quantities))))
-            known = {**entry.quantities, "effort": effort}
-            self._budget.require_names_among(known)
-            amount = self._budget.number(known)
-            if not 0 < amount < 2**62:
-                raise InputError(f"it comes to {amount:g} on {entry.name}; keep it above 0 and under 2 ** 62")
+                return Budget(usual and max(1, round(self.config.effort * usual(entry.quantities))))
+            amount = self._budget.amount(entry, setting)
         return Budget(seconds=amount) if in_seconds else Budget(max(1, round(amount)))
 
-    def run_seconds(self, entry: Entry) -> float | None:
-        """A rough time for a run on this instance, if the budget or the solver can tell."""
-        budget, each = self.budget(entry), self.solver.iteration_seconds
+    def seconds_of(self, entry: Entry, budget: Budget) -> float | None:
+        """A rough time for a run, if the budget or the solver can tell."""
+        each = self.solver.iteration_seconds
         return budget.seconds or (
             budget.iterations * each(entry.quantities) if each and budget.iterations else None
         )
+
+    def run_seconds(self, entry: Entry) -> float | None:
+        """A rough time for an average run on this instance."""
+        varies = self._budget is not None and self._budget.uses_setting(entry)
+        settings = self._typical_settings if varies else [{}]
+        times = [self.seconds_of(entry, self.budget(entry, setting)) for setting in settings]
+        return fmean(time or 0 for time in times) or None
+
+    @cached_property
+    def _typical_settings(self) -> list[Setting]:
+        places = [(self.seed, "typical", number) for number in range(_TYPICAL_SETTINGS)]
+        with located("parameters"):
+            drawn = [draw_setting(self.parameters, place, {"effort": self.config.effort}) for place in places]
+            return [complete(self.solver, _without_seed(setting)) for setting in drawn]
 
     def draw(self, entry: Entry, number: int) -> tuple[Setting, int]:
         """An instance's setting of this number, and the seed of its run."""
@@ -173,7 +192,7 @@ class Study:
             seed = draw_seed(
                 self.parameters, place, entry.split if isinstance(self.instances, Generated) else None
             )
-        return {name: value for name, value in setting.items() if name != "seed"}, seed
+        return _without_seed(setting), seed
 
     def runnable(self, setting: Setting) -> Setting | None:
         """An analysis's setting in the solver's own types, or None if the solver would refuse it."""
@@ -192,7 +211,7 @@ class Study:
             return None
         return typed
 
-    def run(self, setting: Setting, seed: int, budget: Budget, number: int) -> Run:
+    def run(self, entry: Entry, setting: Setting, seed: int, number: int) -> Run:
         # An irace file may pass the seed through a switch of its own.
         switched = any(p.name == "seed" and p.switch is not None for p in self.parameters.declared)
         with located("parameters"):
@@ -200,6 +219,10 @@ class Study:
         return Run(
             {**whole, "seed": seed} if switched and self.config.solver.command else whole,
             seed,
-            budget,
+            self.budget(entry, whole),
             number,
         )
+
+
+def _without_seed(setting: Setting) -> Setting:
+    return {name: value for name, value in setting.items() if name != "seed"}
