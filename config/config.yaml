@@ -9,7 +9,12 @@ studies:
     title: Large neighbourhood search for vehicle routing with time windows
     solver: lns
     effort: 1 # 1 is the paper's
-    budget: 2 * effort * runtime * (100 / customers) ** 2.4 # iterations
+    # The iterations that the authors' program does in `runtime` seconds: its rate with every operator,
+    # divided by the mean relative time of the enabled ones. The cap saves time on small instances.
+    budget: >-
+      effort * min(22 * runtime * (100 / customers) ** 2.4, 50000)
+      / ((0.23 * destroy.Random + 1.17 * destroy.Worst + 0.52 * destroy.Related) / destroy.size
+      + (0.23 * repair.Greedy + 0.47 * repair.Regret2) / repair.size)
     instances: # Tables 1 and 7
       generator: vrptw
       count: 200 # a split
@@ -30,6 +35,7 @@ studies:
     parameters: # Table 2
       destroy: subsets(Random, Worst, Related)
       repair: subsets(Greedy, Regret2)
+      regret_rule: textbook # not in Table 2; docs/reproduction.md says why
       determinism: integer(1, 100)
       noise: uniform(0, 1)
       cooling_rate: uniform(0.01, 0.99)

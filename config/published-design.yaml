@@ -2,11 +2,15 @@
 # compared with the papers only while its distributions equal these. Edit config.yaml instead.
 lns:
   solver: lns
-  budget: 2 * effort * runtime * (100 / customers) ** 2.4
+  budget: >-
+    effort * min(22 * runtime * (100 / customers) ** 2.4, 50000)
+    / ((0.23 * destroy.Random + 1.17 * destroy.Worst + 0.52 * destroy.Related) / destroy.size
+    + (0.23 * repair.Greedy + 0.47 * repair.Regret2) / repair.size)
   instances: {generator: vrptw, count: 200} # the generator's defaults are Table 7
   parameters:
     destroy: subsets(Random, Worst, Related)
     repair: subsets(Greedy, Regret2)
+    regret_rule: textbook
     determinism: integer(1, 100)
     noise: uniform(0, 1)
     cooling_rate: uniform(0.01, 0.99)
