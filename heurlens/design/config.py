@@ -121,7 +121,8 @@ class StudyConfig(Schema):
     effort: float = Field(1, gt=0)
     """A number for use in budgets and distributions."""
     budget: Scalar | None = None
-    """Iterations a run: arithmetic in `effort` and the features. A command gets it as irace's bound."""
+    """Iterations a run: [arithmetic](#budgets) in `effort`, the features and the parameters. A command gets
+    it as irace's bound."""
     seconds: Scalar | None = None
     """CPU seconds a run, in place of `budget`. Such runs do not repeat exactly."""
     maximise: bool = False

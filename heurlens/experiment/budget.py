@@ -8,6 +8,7 @@ from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError
 from heurlens.design.expression import Expression
 from heurlens.design.read_parameters import check_levels
+from heurlens.design.syntax import written_name
 from heurlens.design.values import Setting, Value, spell
 from heurlens.experiment.entry import Entry
 
@@ -55,4 +56,10 @@ class BudgetFormula:
 def _explained(error: InputError, used: Setting) -> InputError:
     """The error, with the setting that caused it."""
     values = [f"{name} = {'NA' if value is None else spell(value)}" for name, value in used.items()]
-    return InputError(f"with {', '.join(values)}: {error}") if values else error
+    message = f"with {', '.join(values)}: {error}" if values else str(error)
+    if missing := [written_name(name) for name, value in used.items() if value is None]:
+        message += (
+            ". NA is an inactive parameter, or a default that the solver fits to the instance; "
+            f"give a number in its place with ifelse(is.na({missing[0]}), NUMBER, {missing[0]})"
+        )
+    return InputError(message)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from heurlens.design.distributions import Formula
-from heurlens.design.domains import extent
+from heurlens.design.domains import Range, extent
 from heurlens.design.errors import InputError, located
 from heurlens.design.expression import Expression
 from heurlens.design.parameters import Parameter
@@ -14,6 +14,7 @@ from heurlens.design.splits import CONFIRM, EXPLORE, SPLITS
 from heurlens.design.values import Setting, Value
 from heurlens.experiment.entry import Entry
 from heurlens.experiment.generated import Generated
+from heurlens.experiment.solving import complete
 from heurlens.experiment.study import Study
 
 RESERVED = ("instance", "seed", "cost", "status")
@@ -52,7 +53,26 @@ def draw_sample(study: Study, limit: int | None = None) -> Sample:
             setting, seed = study.draw(entry, number)
             study.run(entry, setting, seed, number)
             settings.append(setting)
-    return Sample(entries, _space(study, studied, settings), study.solver_identity, tuple(source.notes))
+    space = _space(study, studied, settings)
+    if study.config.instances.verify:
+        _try_verifying_budgets(study, space, studied[0], settings[0])
+    return Sample(entries, space, study.solver_identity, tuple(source.notes))
+
+
+def _try_verifying_budgets(study: Study, space: Space, entry: Entry, drawn: Setting) -> None:
+    """The runs that check the conclusions also use settings that no draw gives: defaults and ranges' ends."""
+    at_ends = [
+        {**drawn, factor.name: end}
+        for factor in space.parameters
+        if isinstance(factor.domain, Range) and drawn[factor.name] is not None
+        for end in (factor.domain.low, factor.domain.high)
+    ]
+    for setting in filter(space.allows, [space.default or drawn, *at_ends]):
+        try:
+            whole = complete(study.solver, setting)
+        except InputError:
+            continue  # a setting that the solver refuses is never run
+        study.budget(entry, whole)
 
 
 def with_files(study: Study, sample: Sample, folder: Path) -> Sample:

@@ -28,7 +28,7 @@ def checked(path, text, overrides=None):
     ("old", "new", "message"),
     [
         ("seed: 1", "sead: 1", "unknown key 'sead'; did you mean 'seed'"),
-        ("budget: 2", "budjet: 2", "studies.lns: unknown key 'budjet'; did you mean 'budget'"),
+        ("budget: >", "budjet: >", "studies.lns: unknown key 'budjet'; did you mean 'budget'"),
         (
             "count: 200",
             "count: 200, custmers: 9",
@@ -48,6 +48,7 @@ def checked(path, text, overrides=None):
         ("p0: integer(1, 100)", "p0: {sample: 3, when: policy == 'regulr'}", "did you mean 'regular'"),
         ("p0: integer(1, 100)", "p_max: 3", r"line \d+: 'p_max' is given twice"),
         ("* jobs", "* job", "budget: 'job' in .* is not defined; did you mean 'jobs'"),
+        ("destroy.Worst", "destroy.Wrost", "budget: 'destroy.Wrost' in .* did you mean 'destroy.Worst'"),
         ("solver: ils", "solver: lns", "lns cannot solve upmsp"),
         ("solver: ils", "solver: isl", "did you mean 'ils'"),
         ("    solver: ils", "\tsolver: ils", r"line \d+: .*indent with spaces"),

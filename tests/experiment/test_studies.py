@@ -10,7 +10,7 @@ from heurlens.experiment.batch import cut, perform, task_of
 from heurlens.experiment.loading import Project
 from heurlens.experiment.run_table import run_table
 from heurlens.experiment.sample import draw_sample
-from heurlens.experiment.solving import checked
+from heurlens.experiment.solving import checked, complete
 from heurlens.solvers.protocol import Budget, Outcome, Run, RunFailed
 from tests import toy
 
@@ -134,7 +134,7 @@ def test_a_wrong_solution_or_cost_is_never_recorded(tmp_path, spoil):
     study = load(toy.write_study(tmp_path, **BUILT_IN))
     task, honest = task_of(study, study.instances.entry("explore", 0)), study.solver
     lying = replace(honest, prepare=lambda task: lambda run: spoil(honest.prepare(task)(run)))
-    run = Run(study.run({}, 1, Budget(100), 1).setting, 1, Budget(100))
+    run = Run(complete(honest, {}), 1, Budget(100))
     with pytest.raises(RunFailed, match="invalid solution"):
         checked(lying, task)(run)
 
