@@ -28,3 +28,12 @@ def constant_within(matrix: Floats, codes: Ints) -> Mask:
     """For each column, whether rows with the same code agree in it."""
     first = np.unique(codes, return_index=True)[1]
     return np.asarray((matrix[first][codes] == matrix).all(axis=0))
+
+
+def centred_within(values: Floats, codes: Ints) -> Floats:
+    """A vector or a matrix, less the mean of the rows with the same code."""
+    from scipy.sparse import csr_array
+
+    sizes = np.bincount(codes)
+    averaging = csr_array((1 / sizes[codes], (codes, np.arange(len(codes)))), (len(sizes), len(codes)))
+    return np.asarray(values - (averaging @ values)[codes])

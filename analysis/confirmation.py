@@ -1,21 +1,18 @@
-"""Tests the frozen plans on fresh runs."""
+"""Fits the frozen plans to fresh runs, and puts the findings and the advice beside them."""
 
 from dataclasses import dataclass, replace
 from html import escape
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
-from heurlens.analysis.advice.choosing import advise
 from heurlens.analysis.advice.recommendation import Advice
-from heurlens.analysis.findings.comparisons import Comparison, compare_all
+from heurlens.analysis.contrasts.asking import Contrasts
 from heurlens.analysis.findings.ranking import Findings, summarise
-from heurlens.analysis.findings.scale import Scale, is_relative
-from heurlens.analysis.findings.verdicts import CONFIRMED, SLIGHT
+from heurlens.analysis.findings.verdicts import Verdict, judge
 from heurlens.analysis.mixed.export import model_table, r_script
 from heurlens.analysis.model.model import Model
-from heurlens.analysis.plan.plan import Effect, Plan, Plans
+from heurlens.analysis.plan.plan import Plans
 from heurlens.analysis.runs import Runs
 from heurlens.analysis.wording import escaped
 from heurlens.design.errors import InputError
@@ -26,17 +23,14 @@ from heurlens.design.values import Setting
 if TYPE_CHECKING:
     from heurlens.analysis.mixed.bayes import Posterior
 
-_SURELY_POSITIVE = 5
-_SMALL_EFFECT = 0.2  # Cohen's, in standard deviations
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Confirmation:
     model: Model
     named: dict[str, Model]
-    comparisons: list[Comparison]
+    contrasts: Contrasts
     """What the findings were read from."""
-    scale: Scale
+    verdicts: list[Verdict]
     findings: Findings
     advice: Advice
     posterior: "Posterior | None"
@@ -48,7 +42,7 @@ class Confirmation:
         return self.advice.settings
 
     def observe(self, costs: pd.DataFrame) -> "Confirmation":
-        return replace(self, advice=self.advice.observe(costs))
+        return replace(self, advice=self.advice.observe(costs, self.contrasts.runs.family_of))
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = _model_tables(self.model)
@@ -92,24 +86,23 @@ def _model_tables(model: Model) -> dict[str, pd.DataFrame]:
     return {"coefficients": model.fit.table, "model_data": model_table(model.fit)} | model.checks.tables()
 
 
-def confirm(plans: Plans, runs: Runs, options: RegressionOptions, seed: int) -> Confirmation:
-    from scipy.special import stdtrit
-
+def confirm(
+    plans: Plans, runs: Runs, contrasts: Contrasts, options: RegressionOptions, seed: int
+) -> Confirmation:
+    """`runs` are the confirming ones. The contrasts are of both splits."""
+    from heurlens.analysis.advice.choosing import advise
+    from heurlens.analysis.model.agreement import with_agreement
     from heurlens.analysis.model.fitting import fit_plan
 
-    model = fit_plan(plans.main, runs, options.confidence)
-    wide = fit_plan(_widened(model.plan), runs, options.confidence) if model.plan.screened else model
-    scale = _scale(model, runs, options)
-    comparisons = compare_all(model, wide, scale.log, options.confidence, seed)
-    findings = summarise(plans.main, comparisons, runs, scale, options.confidence, model)
-    failure_regions = tuple(region for region in runs.failure_regions if region.serious)
-    advice = advise(wide, comparisons, _confirmed(findings), failure_regions, scale, options.confidence, seed)
-    # The model's own bands are then as wide as the findings', so that the explorer claims no more.
-    widths = [-float(stdtrit(model.surface.usual_df, comparison.tail)) for comparison in comparisons[:1]]
-    wider = replace(wide, simultaneous=max([wide.simultaneous, *widths])) if wide is not model else None
-    model = replace(model, simultaneous=max([model.simultaneous, *widths]), wider=wider)
+    model = wide = fit_plan(plans.main, runs, options.confidence)
+    if model.plan.screened:
+        widened = model.plan.but(unmoderated=(*model.plan.unmoderated, *zip(model.plan.screened)))
+        model = replace(model, wider=(wide := fit_plan(widened, runs, options.confidence)))
+    verdicts = judge(contrasts)
+    findings, advice = summarise(contrasts, verdicts, plans.main.explored), advise(contrasts, verdicts)
+    model = with_agreement(model, contrasts)
 
-    notes = list(dict.fromkeys(model.notes + wide.notes))
+    notes = list(dict.fromkeys([*contrasts.notes, *plans.notes, *model.notes, *wide.notes]))
     named, skipped = {}, dict(plans.skipped)
     for name, plan in plans.named.items():
         try:
@@ -123,30 +116,4 @@ def confirm(plans: Plans, runs: Runs, options: RegressionOptions, seed: int) -> 
         from heurlens.analysis.mixed.bayes import sample_posterior
 
         posterior = sample_posterior(model.fit, seed)
-    return Confirmation(model, named, comparisons, scale, findings, advice, posterior, notes)
-
-
-def _confirmed(findings: Findings) -> list[Effect]:
-    """The effects to advise on: those that matter, or failing them any that are real."""
-    pairs = list(zip(findings.effects, findings.verdicts["verdict"], strict=True))
-    large, slight = ([effect for effect, verdict in pairs if verdict == kind] for kind in (CONFIRMED, SLIGHT))
-    return large or slight
-
-
-def _widened(plan: Plan) -> Plan:
-    return plan.but(unmoderated=(*plan.unmoderated, *zip(plan.screened)))
-
-
-def _scale(model: Model, runs: Runs, options: RegressionOptions) -> Scale:
-    """Per cent, unless the user wants units, the costs come too near zero, or they are relative already."""
-    usual = model.predict({}, model.instances)
-    error = (usual["cost_high"] - usual["cost"]) / model.pointwise
-    # With no power but 1 can a prediction be zero or less.
-    clear = model.plan.response.power != 1 or not (usual["cost"] < _SURELY_POSITIVE * error).any()
-    if options.absolute_margin is None and model.positive and clear and not is_relative(runs.response):
-        return Scale(True, float(np.log1p(options.margin / 100)), runs.response, runs.maximise)
-    # Such costs may have an arbitrary zero, so their spread limits the margin too.
-    costs = pd.Series(runs.cost)
-    spread = (costs - costs.groupby(runs.instance_codes).transform("mean")).std() or costs.std()
-    margin = min(options.margin / 100 * costs.abs().mean(), _SMALL_EFFECT * spread or np.inf)
-    return Scale(False, options.absolute_margin or float(f"{margin:.2g}"), runs.response, runs.maximise)
+    return Confirmation(model, named, contrasts, verdicts, findings, advice, posterior, notes)

@@ -1,6 +1,7 @@
 """A run table together with the meaning of its columns: the input of every analysis."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,9 +15,10 @@ from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError, suggest
 from heurlens.design.experiment_design import Design
 from heurlens.design.space import Factor, Space
-from heurlens.design.values import Setting, spell
+from heurlens.design.values import Setting, Value, spell
 
 _A_STUDY = Design()
+_FEW_NUMBERS = 10
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Runs:
 
     failure_regions: tuple[FailureRegion, ...] = ()
     """Where runs failed, whether they were then left out or penalised."""
+    family_of: Mapping[str, str] = field(default_factory=dict)
+    """Each instance's family, if some are near-copies of others."""
 
     @classmethod
     def of(
@@ -87,12 +91,24 @@ class Runs:
 
     @property
     def units(self) -> Ints:
-        """What was sampled independently: the instances, or else the runs on the only one."""
+        """Each run's instance; or, if there is only one, the run itself."""
         return self.instance_codes if self.instance_count > 1 else np.arange(len(self))
 
     @property
     def unit_count(self) -> int:
         return int(self.units.max()) + 1
+
+    @cached_property
+    def families(self) -> Ints:
+        """Each run's family, or else its unit. Errors treat only these as independent."""
+        if self.instance_count == 1:
+            return self.units
+        names = self.table[self.instance]
+        return np.asarray(pd.factorize(names.map(self.family_of) if self.family_of else names, sort=True)[0])
+
+    @property
+    def family_count(self) -> int:
+        return int(self.families.max()) + 1
 
     @cached_property
     def setting_codes(self) -> Ints:
@@ -117,6 +133,46 @@ class Runs:
             for name, cells in columns.items()
         }
         return [{name: values[row] for name, values in typed.items()} for row in range(len(self))]
+
+    def middling(self, factor: Factor) -> Value | None:
+        """A value that was run: the median number, the full set, or the commonest level."""
+        seen, domain = self.table[factor.name].dropna(), factor.domain
+        if seen.empty:
+            return None
+        if isinstance(domain, Levels):
+            full = domain.members and (seen == domain.names[-1]).any()
+            return domain.typed(domain.names[-1] if full else seen.value_counts(sort=False).idxmax())
+        middle = float(seen.quantile(0.5, interpolation="lower"))
+        short = float(f"{middle:.2g}")
+        return domain.typed(
+            short if seen.nunique() > _FEW_NUMBERS and seen.min() < short < seen.max() else middle
+        )
+
+    def unsampled(self, setting: Setting) -> list[str]:
+        """The active parameters whose values in this setting lie outside what was sampled."""
+
+        def inside(factor: Factor, value: Value | None) -> bool:
+            domain = factor.domain
+            if value is None:
+                return not factor.default_adapts or not self.space.is_active(factor, setting)
+            if isinstance(domain, Levels):
+                return bool((self.table[factor.name] == spell(value)).any())
+            return not isinstance(value, str) and domain.low <= value <= domain.high
+
+        return [
+            factor.name for factor in self.space.parameters if not inside(factor, setting.get(factor.name))
+        ]
+
+    def joined(self, other: "Runs") -> "Runs":
+        """These runs and those of another split."""
+        regions = {region.rule.text: region for region in (*self.failure_regions, *other.failure_regions)}
+        return replace(
+            self,
+            table=pd.concat([self.table, other.table], ignore_index=True),
+            dropped=self.dropped + other.dropped,
+            failure_regions=tuple(regions.values()),
+            family_of={**self.family_of, **other.family_of},
+        )
 
     def rows(self, keep: ArrayLike) -> "Runs":
         """The runs at these positions, or under this mask."""

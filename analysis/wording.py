@@ -4,10 +4,6 @@ import math
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
-from heurlens.analysis.arrays import Floats
-from heurlens.analysis.plan.basis import Basis
 from heurlens.design.domains import Levels
 from heurlens.design.space import Factor
 from heurlens.design.values import Setting, Value, spell
@@ -38,14 +34,25 @@ def number(value: float, digits: int = 12) -> str:
     return (f"{short:,.0f}" if abs(short) >= 1e3 and short.is_integer() else spell(short)).replace("-", "−")
 
 
-def stepped(value: float, x: Floats, direction: np.ufunc, width: float = np.inf) -> float:
-    """Rounded within the range of `x`: to two digits of it, or finer for a small value or `width`."""
-    if value in (x[0], x[-1]):
-        return value
-    size = min(np.ptp(x), abs(value)) if x[0] > 0 else np.ptp(x)
-    step = 10.0 ** np.floor(np.log10(np.clip(width / 3, size / 1000, size / 10)))
-    step = max(step, 1) if (x == x.round()).all() else step
-    return float(np.clip(direction(value / step) * step, x[0], x[-1]))
+def roundest_between(low: float, high: float) -> float:
+    """The roundest number about halfway between."""
+    rounder = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 17))
+    quarter = (high - low) / 4
+    return next((value for value in rounder if low + quarter <= value < high - quarter), low)
+
+
+def stretch(low: float, high: float) -> str:
+    """Such as `20 to 140` or `0.21 to 0.4`. Fractions are rounded to two digits of the distance."""
+    places = 1 - math.floor(math.log10(high - low)) if 0 < high - low < math.inf else 12
+
+    def written(end: float) -> str:
+        return (
+            number(round(end, places))
+            if round(end, places) and abs(end) >= high - low
+            else number(end, 2 if end % 1 else 12)
+        )
+
+    return " to ".join(dict.fromkeys(number(end) if not end % 1 else written(end) for end in (low, high)))
 
 
 def rounded_up(value: float) -> float:
@@ -54,10 +61,6 @@ def rounded_up(value: float) -> float:
         return value
     step = 10.0 ** (math.floor(math.log10(value)) - 1)
     return float(f"{math.ceil(round(value / step, 6)) * step:.2g}")
-
-
-def _subsets(factor: Factor) -> Levels | None:
-    return factor.domain if isinstance(factor.domain, Levels) and len(factor.domain.members) > 1 else None
 
 
 def as_text(value: Value) -> str:
@@ -69,16 +72,11 @@ def _in_words(count: int) -> str:
 
 
 def level(factor: Factor, value: Value) -> str:
-    """A parameter's value as a noun."""
-    if not (domain := _subsets(factor)):
-        return f"{factor.name} = {as_text(value)}"
-    present = domain.members_of(spell(value))
-    lacking = [member for member in domain.members if member not in present]
-    if not lacking:
-        return "both together" if len(present) == 2 else f"all {_in_words(len(present))}"
-    if len(present) == 1:
-        return f"{present[0]} alone"
-    return f"all but {lacking[0]}" if len(lacking) == 1 and len(present) > 2 else " + ".join(present)
+    """A subset is spelt out: `Greedy alone`, or `Greedy + Regret2`."""
+    if not (isinstance(factor.domain, Levels) and factor.domain.members[1:]):
+        return as_text(value)
+    present = factor.domain.members_of(spell(value))
+    return " + ".join(present) if present[1:] else f"{present[0]} alone"
 
 
 def spelt(setting: Setting, names: Sequence[str]) -> str:
@@ -86,20 +84,13 @@ def spelt(setting: Setting, names: Sequence[str]) -> str:
     return ", ".join(f"{name} = {spell(value)}" for name in names if (value := setting[name]) is not None)
 
 
-def opening(factor: Factor) -> str:
-    """What a sentence about the parameter's values starts with."""
-    return f"For {factor.name}, " if _subsets(factor) else "Setting "
-
-
-def subject(factor: Factor, values: Sequence[Value]) -> tuple[str, bool]:
-    """The start of a sentence about these values, and whether it is plural."""
-    if not (domain := _subsets(factor)):
-        return (
-            f"{opening(factor)}{factor.name} = {listed(list(map(as_text, values)), _MOST_LEVELS, 'or')}",
-            False,
-        )
-    named = _by_members(domain, values) or listed([level(factor, value) for value in values], _MOST_LEVELS)
-    return opening(factor) + named, len(values) > 1
+def levels(factor: Factor, values: Sequence[Value]) -> str:
+    """Such as `move = swap or insert`, or `any of the three moves sets that lack Swap`."""
+    domain = factor.domain
+    rule = isinstance(domain, Levels) and domain.members and _by_members(domain, values)
+    if rule:
+        return f"any of the {_in_words(len(values))} {factor.name} sets {rule}"
+    return f"{factor.name} = {listed([level(factor, value) for value in values], _MOST_LEVELS, 'or')}"
 
 
 def _by_members(domain: Levels, values: Sequence[Value]) -> str | None:
@@ -109,23 +100,20 @@ def _by_members(domain: Levels, values: Sequence[Value]) -> str | None:
     lacks = [member for member in domain.members if not any(member in one for one in sets)]
     if len(values) < 3 or len(values) != 2 ** (len(domain.members) - len(has) - len(lacks)) - (not has):
         return None
-    rule = [f"with {listed(has)}"] * bool(has) + [f"without {listed(lacks, last='or')}"] * bool(lacks)
-    return f"the {_in_words(len(values))} sets {' but '.join(rule)}"
+    rule = [f"that include {listed(has)}"] if has else []
+    rule += [f"{'' if has else 'that '}lack {listed(lacks)}"] if lacks else []
+    return " but ".join(rule)
 
 
-def amount(basis: Basis, text: str, about: bool = False) -> str:
-    """Some of a feature: `190 nodes` if it counts things, else `density = 0.4`."""
-    domain = basis.factor.domain
+def amount(factor: Factor, text: str) -> str:
+    """Some of a number: `20 to 190 nodes` if it is a feature that counts things, else `rate = 0.4`."""
+    domain = factor.domain
     whole = (
         all(type(value) is int for value in domain.values) if isinstance(domain, Levels) else domain.integer
     )
-    if basis.numeric and whole and re.fullmatch(r"[a-z]+[^\Wisu_]s", basis.name):
-        return f"{'about ' * about}{text} {basis.name}"
-    return f"{basis.name} {'≈' if about else '='} {text}"
-
-
-def place(basis: Basis, value: Value) -> str:
-    return amount(basis, as_text(value))
+    if whole and factor.role == "feature" and re.fullmatch(r"[a-z]+[^\Wisu_]s", factor.name):
+        return f"{text} {factor.name}"
+    return f"{factor.name} {'from' if ' to ' in text else '='} {text}"
 
 
 def figures(values: Sequence[float]) -> list[str]:

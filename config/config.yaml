@@ -8,6 +8,7 @@ studies:
   lns:
     title: Large neighbourhood search for vehicle routing with time windows
     solver: lns
+    objective: distance
     effort: 1 # 1 is the paper's
     # The iterations that the authors' program does in `runtime` seconds: its rate with every operator,
     # divided by the mean relative time of the enabled ones. The cap saves time on small instances.
@@ -68,6 +69,7 @@ studies:
   ils:
     title: Iterated local search for unrelated parallel machine scheduling
     solver: ils
+    objective: makespan
     effort: 0.02 # 1 is the paper's; it scales the budget and rna_max alike
     budget: 60000 * effort * jobs * machines # moves
     instances: # Table 5

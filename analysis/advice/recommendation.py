@@ -1,6 +1,7 @@
 """The best setting for each region of the features, its rivals, and its gain over the default."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from html import escape
 
@@ -10,24 +11,10 @@ import pandas as pd
 from heurlens.analysis.advice.regions import Region, within
 from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.model.intervals import Intervals
-from heurlens.analysis.wording import counted, escaped, figures, listed, number, spelt
-from heurlens.design.values import Setting, spell
+from heurlens.analysis.wording import counted, escaped, figures, number, spelt
+from heurlens.design.values import Setting
 
-_GAINS = [f"{kind}_gain{end}" for kind in ("predicted", "observed") for end in ("", "_low", "_high")]
-_RIVALS_NAMED = 6
-
-
-@dataclass(frozen=True)
-class Gain:
-    """Of a region's best setting over a baseline. Each interval is of the first's cost less the second's."""
-
-    against: str
-    baseline: Setting
-    predicted: Intervals | None
-    observed: Intervals | None = None
-    instances: int = 0
-    failed: int = 0
-    """Further fresh instances, on which the advised setting gave no result."""
+_GAINS = ["predicted_gain", "observed_gain", "observed_gain_low", "observed_gain_high"]
 
 
 @dataclass(frozen=True)
@@ -36,76 +23,86 @@ class Recommendation:
     label: str
     instances: int
     setting: Setting
-    rivals: list[Setting]
-    """Those that cannot be told from it, or differ negligibly; best first."""
-    gains: list[Gain]
+    ties: list[str]
+    """Changes that make no clear difference."""
+    predicted: Intervals | None
+    """The setting's cost less the baseline's, as is `observed`. Its interval assumes that the model is
+    right, so it is never shown."""
+    observed: Intervals | None = None
+    checked_on: int = 0
+    failed: int = 0
+    """Further instances of the check, on which the setting gave no result."""
 
 
 @dataclass(frozen=True, eq=False)
 class Advice:
     recommendations: list[Recommendation]
     varied: list[str]
-    contested: list[str]
-    """The varied parameters in which rivals were sought."""
+    overall: Setting
+    """The best single setting for all instances."""
+    baseline: Setting
+    against: str
+    """What the baseline is called."""
     remarks: list[str]
     scale: Scale
     confidence: float
 
     @property
     def settings(self) -> list[Setting]:
-        """Those to run on fresh instances."""
-        every = [
-            s for one in self.recommendations for s in (one.setting, *(gain.baseline for gain in one.gains))
-        ]
-        return [setting for index, setting in enumerate(every) if setting not in every[:index]]
+        """Those to check with real runs: each region's, and then the baseline."""
+        return [*(one.setting for one in self.recommendations), self.baseline] if self.recommendations else []
 
-    def observe(self, costs: pd.DataFrame) -> "Advice":
-        """Adds the gains in real runs: a row a run, with `instance`, the features, `setting` and `cost`."""
-        if not self.recommendations:
-            return self
+    def observe(self, costs: pd.DataFrame, family_of: Mapping[str, str]) -> "Advice":
+        """Adds real runs: one row each, with `instance`, the features, `setting` and `cost`."""
         costs = costs.assign(cost=costs["cost"].fillna(np.inf))  # NaN is then a run that was not made
         table = costs.pivot_table(values="cost", index="instance", columns="setting", dropna=False)
         table = table.reindex(columns=range(len(self.settings)))
-        features = costs.drop_duplicates("instance").set_index("instance").loc[table.index]
-        observed = [
-            replace(one, gains=[self._observed(one, gain, table, features) for gain in one.gains])
-            for one in self.recommendations
-        ]
+        instances = costs.drop_duplicates("instance").set_index("instance").loc[table.index]
+        observed = []
+        for place, one in enumerate(self.recommendations):
+            pairs = table.iloc[within(one.region, instances), [place, -1]]
+            one = replace(one, failed=int(np.isinf(pairs.iloc[:, 0]).sum()))
+            observed.append(self._observed(one, pairs[np.isfinite(pairs).all(axis=1)], family_of))
         return replace(self, recommendations=observed)
 
-    def _observed(self, one: Recommendation, gain: Gain, table: pd.DataFrame, features: pd.DataFrame) -> Gain:
+    def _observed(
+        self, one: Recommendation, pairs: pd.DataFrame, family_of: Mapping[str, str]
+    ) -> Recommendation:
         from scipy.special import stdtrit
 
-        pair = table[[self.settings.index(one.setting), self.settings.index(gain.baseline)]].to_numpy(
-            dtype=float
+        if pairs.empty or (self.scale.log and pairs.min(axis=None) <= 0):
+            return one
+        measured = np.log(pairs) if self.scale.log else pairs
+        differences = (
+            (measured.iloc[:, 0] - measured.iloc[:, 1]).groupby(lambda name: family_of.get(name, name)).mean()
         )
-        pair = pair[within(one.region, features)]
-        gain = replace(gain, failed=int(np.isinf(pair[:, 0]).sum()))
-        pair = pair[np.isfinite(pair).all(axis=1)]
-        if not len(pair) or (self.scale.log and pair.min() <= 0):
-            return gain
-        differences = np.log(pair[:, 0] / pair[:, 1]) if self.scale.log else pair[:, 0] - pair[:, 1]
-        count = len(differences)
-        error = differences.std(ddof=1) / math.sqrt(count) if count > 1 else math.nan
-        half = stdtrit(count - 1, (1 + self.confidence) / 2) * error
-        return replace(gain, observed=Intervals(differences.mean(), half), instances=count)
+        half = stdtrit(len(differences) - 1, (1 + self.confidence) / 2) * differences.sem()
+        return replace(one, observed=Intervals(np.asarray(differences.mean()), half), checked_on=len(pairs))
+
+    def is_borne_out(self, one: Recommendation) -> bool:
+        """False if real runs show no gain. An unclear one counts if a clear prediction agrees with it."""
+        if one.observed is None or one.setting == self.baseline:
+            return True
+        (gain, low, high), (_, expected, _) = self._gain(one.observed), self._gain(one.predicted)
+        return low > 0 or (gain > 0 and 0 < expected < high)
+
+    def advised(self, one: Recommendation) -> Setting:
+        return one.setting if self.is_borne_out(one) else self.baseline
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row for each region and baseline. A positive gain is for the better."""
+        """One row per region. The gains are those of `candidate`, and positive when for the better."""
         rows = [
             (
-                one.label, one.instances, spelt(one.setting, list(one.setting)),
-                "; ".join(spelt(rival, self.varied) for rival in one.rivals), gain.against,
-                *self._gain(gain.predicted), *self._gain(gain.observed), gain.instances, self.scale.unit,
+                one.label, one.instances, spelt(self.advised(one), list(one.setting)),
+                "; ".join(one.ties) if self.is_borne_out(one) else "", self.against,
+                self._gain(one.predicted)[0], *self._gain(one.observed), one.checked_on, self.scale.unit,
+                spelt(one.setting, list(one.setting)),
             )
             for one in self.recommendations
-            for gain in one.gains
         ]  # fmt: skip
-        return pd.DataFrame(
-            rows,
-            columns=["region", "instances", "setting", "ties", "against", *_GAINS, "fresh_instances", "unit"],
-        )
+        columns = ["region", "instances", "setting", "ties", "against", *_GAINS, "fresh_instances", "unit"]
+        return pd.DataFrame(rows, columns=[*columns, "candidate"])
 
     def _gain(self, found: Intervals | None) -> list[float]:
         if found is None:
@@ -118,49 +115,37 @@ class Advice:
         return [*map(self._paragraph, self.recommendations), *self.remarks]
 
     def _paragraph(self, one: Recommendation) -> str:
-        where = f"For {one.label}" if one.region else "Over the sampled instances"
-        parts = [f"{where}, the advised setting{self.scale.aim} is {spelt(one.setting, self.varied)}."]
-        parts += [self._ties(one), *(self._compared(one, gain) for gain in one.gains)]
-        if failed := max((gain.failed for gain in one.gains), default=0):
-            parts.append(f"It gave no result on {counted(failed, 'other instance')}.")
-        return " ".join(filter(None, parts))
-
-    def _ties(self, one: Recommendation) -> str:
-        if not one.rivals:
-            return (
-                f"The model puts it clearly ahead of every other choice of {listed(self.contested)} compared."
+        where = f"On instances with {one.label}" if any(one.region) else "On instances like the sampled ones"
+        aim = f"the {'highest' if self.scale.maximise else 'lowest'} {self.scale.outcome}"
+        setting, gains = spelt(one.setting, self.varied), []
+        if one.predicted:
+            gains.append(f"predicted at about {number(self._gain(one.predicted)[0], 2)}{self.scale.suffix}")
+        if one.observed:
+            gains.append(
+                f"measured at {self._told(one.observed)} in new runs on {counted(one.checked_on, 'instance')}"
             )
-        swaps: dict[str, list[str]] = {}
-        for rival in one.rivals:
-            changes = [(name, v) for name, v in rival.items() if v is not None and v != one.setting[name]]
-            if len(changes) == 1:
-                swaps.setdefault(changes[0][0], []).append(spell(changes[0][1]))
-        told = [f"with {name} = {listed(values, _RIVALS_NAMED, 'or')}" for name, values in swaps.items()]
-        parts = [f"the same {', or '.join(told)}"] * bool(told)
-        if rest := len(one.rivals) - sum(map(len, swaps.values())):
-            parts.append(f"{counted(rest, 'setting')} with several changes")
-        return f"It has no clear lead over {'; nor over '.join(parts)}."
-
-    def _compared(self, one: Recommendation, gain: Gain) -> str:
-        if one.setting == gain.baseline:
-            return f"That is {gain.against}."
-        found = [f"predicted at {self._told(gain.predicted)}"] if gain.predicted else []
-        if gain.observed:
-            fresh = "each of " * bool(gain.observed.half == 0) + counted(gain.instances, "other instance")
-            found.append(f"measured at {self._told(gain.observed)} on {fresh}")
-        predicted, observed = gain.predicted, gain.observed
-        apart = (
-            predicted and observed and abs(predicted.value - observed.value) > predicted.half + observed.half
-        )
-        verdict = " The two disagree, so the model is off here: trust the measurement." * bool(apart)
-        return f"Its gain over {gain.against} is {' and '.join(found)}.{verdict}" if found else ""
+        if not self.is_borne_out(one):
+            parts = [
+                f"{where}, keep {self.against}: real runs show no gain over it.",
+                f"The best sampled setting was {setting}, whose gain was {' and '.join(gains)}.",
+            ]
+        else:
+            parts = [f"{where}, use {setting} for {aim}."]
+            if one.setting == self.baseline:
+                parts.append(f"That is {self.against}.")
+            elif gains:
+                parts.append(f"Its gain over {self.against} is {' and '.join(gains)}.")
+            if one.ties:
+                parts.append(f"It is not clearly better than the same with {'; or with '.join(one.ties)}.")
+        if one.failed:
+            parts.append(f"It gave no result on {counted(one.failed, 'other instance')}.")
+        return " ".join(parts)
 
     def _told(self, found: Intervals) -> str:
         gain, low, high = self._gain(found)
-        sign = "%" * self.scale.log
         if not low < high:  # one instance, or the same gain on all, gives no interval
-            return f"{number(gain, 2)}{sign}"
-        return "{}{sign} ({} to {})".format(*figures([gain, low, high]), sign=sign)
+            return f"{number(gain, 2)}{self.scale.suffix}"
+        return "{}{unit} ({} to {})".format(*figures([gain, low, high]), unit=self.scale.suffix)
 
     def markdown(self) -> str:
         return "\n".join(f"- {escaped(sentence)}" for sentence in self.sentences)

@@ -1,120 +1,151 @@
-"""Splits the instances into a few regions that call for different advice."""
+"""Splits the instances into a few regions that call for different settings."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.arrays import Floats, Mask
+from heurlens.analysis.advice.predictor import Choice, Predictor
+from heurlens.analysis.arrays import Mask
 from heurlens.analysis.model.grids import FEW_VALUES
-from heurlens.analysis.plan.basis import Basis, numbers
-from heurlens.analysis.wording import amount, listed, number
+from heurlens.analysis.plan.basis import numbers
+from heurlens.analysis.wording import amount, levels, listed, roundest_between, stretch
 from heurlens.design.experiment_design import FEWEST_IN_A_REGION
+from heurlens.design.regression_options import is_numeric
+from heurlens.design.space import Factor
 from heurlens.design.values import spell
 
 _MOST_CUTS = 2
 _CUTS_TRIED = 40
+_PROBES = 4
+"""The parts of each feature's range whose best settings compete for the regions."""
 
 
 @dataclass(frozen=True)
 class Cut:
-    """A feature is at most this number, or has this level; or, if not `inside`, anything else."""
+    """A feature is at most this number, or is one of these classes; or, if not `inside`, anything else."""
 
-    feature: str
-    value: float | str
+    feature: Factor
+    value: float | tuple[str, ...]
     inside: bool = True
 
     def holds(self, instances: pd.DataFrame) -> Mask:
-        column = instances[self.feature]
-        if isinstance(self.value, str):
-            return np.asarray((column.astype(object).map(spell) == self.value) == self.inside)
+        column = instances[self.feature.name]
+        if isinstance(self.value, tuple):
+            return np.asarray(column.astype(object).map(spell).isin(self.value) == self.inside)
         return np.asarray((numbers(column) <= self.value) == self.inside)
 
 
-Region = tuple[Cut, ...]
+Box = tuple[Cut, ...]
+Region = tuple[Box, ...]
+"""The instances that pass every cut of any one box."""
 
 
 def within(region: Region, instances: pd.DataFrame) -> Mask:
+    everything = np.ones(len(instances), dtype=bool)
     return np.asarray(
-        np.logical_and.reduce(
-            [np.ones(len(instances), dtype=bool), *(cut.holds(instances) for cut in region)]
+        np.any(
+            [np.all([everything, *(cut.holds(instances) for cut in box)], axis=0) for box in region], axis=0
         )
     )
 
 
-def describe(region: Region, bases: list[Basis], instances: pd.DataFrame) -> str:
-    """By the values that these features take in it, so that it claims nothing beyond the sampled ones."""
-    parts, here = {}, instances[within(region, instances)]
-    for basis in bases:
-        seen = here[basis.name].dropna()
-        texts = sorted(set(map(str, seen)))
-        if basis.numeric and len(seen):
+def describe(region: Region, instances: pd.DataFrame) -> str:
+    """By the values that the features take in it, so that it claims nothing beyond the sampled ones."""
+    return ", or ".join(_described(box, instances) for box in region) or "all instances"
+
+
+def _described(box: Box, instances: pd.DataFrame) -> str:
+    parts, here = [], instances[within((box,), instances)]
+    for feature in dict.fromkeys(cut.feature for cut in box):
+        seen, every = here[feature.name].dropna(), instances[feature.name].dropna()
+        text = levels(feature, sorted(set(seen)))
+        if is_numeric(feature) and len(seen):
             # Where values are many, neighbouring regions meet at their cut.
-            whole = not (numbers(instances[basis.name].dropna()) % 1).any()
+            whole = not (numbers(every) % 1).any()
             cuts = [
-                float(cut.value) // 1 + (not cut.inside) if whole else float(cut.value)
-                for cut in region
-                if cut.feature == basis.name
+                (c.value, c.inside) for c in box if c.feature == feature and not isinstance(c.value, tuple)
             ]
-            ends = [*numbers(seen), *(cuts if instances[basis.name].nunique() > FEW_VALUES else ())]
-            texts = [
-                " to ".join(
-                    dict.fromkeys(number(end, 4 if end % 1 else 12) for end in (min(ends), max(ends)))
-                )
-            ]
-        parts[basis.name] = amount(basis, listed(texts + ["missing"] * (len(seen) < len(here)), 6, "or"))
-    defining = [parts.pop(name) for name in dict.fromkeys(cut.feature for cut in region)]
-    beside = f" (here with {listed(list(parts.values()))})" if parts else ""
-    return (listed(defining) or "all instances") + beside
-
-
-def _between(low: float, high: float) -> float:
-    """The roundest number about halfway, from `low` up to but not including `high`."""
-    rounder = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 17))
-    return next((value for value in rounder if low <= value < high), low)
+            edges = [value // 1 + (not inside) if whole else value for value, inside in cuts]
+            ends = [*numbers(seen), *(edges if every.nunique() > FEW_VALUES else ())]
+            text = amount(feature, stretch(min(ends), max(ends)))
+        parts.append(text if len(seen) == len(here) else f"{text} (or missing)")
+    return listed(parts)
 
 
 @dataclass(frozen=True)
 class Splitter:
+    predictor: Predictor
     instances: pd.DataFrame
-    bases: list[Basis]
-    """The features that the effects were shown to depend on."""
-    costs: Floats
-    """(settings, instances): predicted, with lower better."""
-    clearly_better: Callable[[int, int, Mask], bool]
+    comparable: Mask
+    features: list[Factor]
+    """Those that an effect was shown to depend on."""
 
-    def regions(self, region: Region = ()) -> list[Region]:
-        """Cut where the best setting clearly changes; failing that, once where the effects change most."""
-        halves = list(self._halves(region)) if len(region) < _MOST_CUTS else []
-        if not halves:
-            return [region]
-        best = min(halves, key=lambda pair: sum(self._totals(half).min() for half in pair))
-        first, second = (int(self._totals(half).argmin()) for half in best)
-        masks = [within(half, self.instances) for half in best]
-        if first != second and (
-            self.clearly_better(first, second, masks[0]) or self.clearly_better(second, first, masks[1])
-        ):
-            return [leaf for half in best for leaf in self.regions(half)]
-        return [region] if region else list(max(halves, key=lambda pair: sum(map(self._spread, pair))))
+    def regions(self, best: Choice) -> dict[Choice, Region]:
+        """`best` is for all instances. Boxes with the same setting make one region."""
+        found: dict[Choice, Region] = {}
+        for box, choice in self._boxes((), best):
+            found[choice] = (*found.get(choice, ()), box)
+        return found if len(found) > 1 else {next(iter(found)): ((),)}
 
-    def _totals(self, region: Region) -> Floats:
-        return np.asarray(self.costs @ within(region, self.instances))
+    def inside(self, *boxes: Box) -> Mask:
+        return within(boxes, self.instances) & self.comparable
 
-    def _spread(self, region: Region) -> float:
-        return float(self._totals(region).var() / within(region, self.instances).sum())
+    def _boxes(self, box: Box, best: Choice) -> list[tuple[Box, Choice]]:
+        """Cuts where that gains most, if one side's own setting is then clearly better than `best`."""
+        predictor = self.predictor
+        if len(box) == _MOST_CUTS or not self.features:
+            return [(box, best)]
+        rivals = list(dict.fromkeys([best, *filter(None, map(predictor.best, self._probes(box)))]))
 
-    def _halves(self, region: Region) -> Iterator[tuple[Region, Region]]:
-        here = self.instances[within(region, self.instances)]
-        fewest = max(FEWEST_IN_A_REGION, len(self.instances) // 8)
-        for basis in self.bases:
-            seen = here[basis.name].dropna()
-            values: Sequence[float | str] = sorted(set(map(str, seen)))
-            if basis.numeric:
-                distinct = np.unique(numbers(seen))
-                gaps = list(pairwise(distinct.tolist()))
-                values = [_between(*gap) for gap in gaps[:: 1 + len(gaps) // _CUTS_TRIED]]
-            for value in values:
-                if fewest <= Cut(basis.name, value).holds(here).sum() <= len(here) - fewest:
-                    yield (*region, Cut(basis.name, value)), (*region, Cut(basis.name, value, inside=False))
+        def total(half: Box) -> float:
+            return float(predictor.costs(rivals, self.inside(half)).min() * self.inside(half).sum())
+
+        halves = min(self._halves(box, rivals), key=lambda pair: sum(map(total, pair)), default=())
+        sides = []
+        for half in halves:
+            own = predictor.best(self.inside(half)) or best
+            gain = predictor.excess([best], own, self.inside(half))[0]
+            theirs, ours = predictor.objections([best, own], self.inside(half))
+            sides.append(
+                (half, own, ours < theirs or (gain.low > 0 and gain.value > predictor.contrasts.scale.margin))
+            )
+        if not any(clear for _, _, clear in sides):
+            return [(box, best)]
+        return [leaf for half, own, _ in sides for leaf in self._boxes(half, own)]
+
+    def _probes(self, box: Box) -> Iterator[Mask]:
+        for feature in self.features:
+            column = self.instances[feature.name].where(self.inside(box))
+            places = (
+                pd.Series(numbers(column)).rank(pct=True) * _PROBES // 1.001
+                if is_numeric(feature)
+                else column
+            )
+            yield from ((places == place).to_numpy() for place in places.dropna().unique())
+
+    def _halves(self, box: Box, rivals: list[Choice]) -> Iterator[tuple[Box, Box]]:
+        here = self.instances[self.inside(box)]
+        fewest = max(FEWEST_IN_A_REGION, len(self.instances) // 10)
+        for feature in self.features if rivals[1:] else ():
+            for value in self._cuts(feature, here[feature.name].dropna(), box, rivals):
+                if fewest <= Cut(feature, value).holds(here).sum() <= len(here) - fewest:
+                    yield (*box, Cut(feature, value)), (*box, Cut(feature, value, inside=False))
+
+    def _cuts(
+        self, feature: Factor, seen: pd.Series, box: Box, rivals: list[Choice]
+    ) -> list[float] | list[tuple[str, ...]]:
+        if is_numeric(feature):
+            gaps = list(pairwise(np.unique(numbers(seen)).tolist()))
+            return [roundest_between(*gap) for gap in gaps[:: 1 + len(gaps) // _CUTS_TRIED]]
+        # For each rival, the classes on which it beats the first.
+        costs = {
+            name: self.predictor.costs(rivals, self.inside((*box, Cut(feature, (name,)))))
+            for name in sorted(set(seen))
+        }
+        return [
+            tuple(name for name, cost in costs.items() if cost[rival] < cost[0])
+            for rival in range(1, len(rivals))
+        ]

@@ -1,118 +1,66 @@
 """Sentences on how a parameter's effect changes with a feature or another parameter."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from heurlens.analysis.arrays import Floats
-from heurlens.analysis.findings.comparisons import Axis, Comparison
-from heurlens.analysis.findings.scale import Scale
+from heurlens.analysis.contrasts.asking import Contrasts
+from heurlens.analysis.contrasts.crossing import locate_crossing
+from heurlens.analysis.contrasts.questions import Answer
 from heurlens.analysis.findings.sentence import Finding
-from heurlens.analysis.model.grids import stretches
-from heurlens.analysis.wording import amount, level, listed, number, opening, place, stepped
+from heurlens.analysis.model.intervals import Intervals
+from heurlens.analysis.wording import amount, listed, number, stretch
 
 
-def in_context(comparison: Comparison, overall: Comparison, scale: Scale) -> Iterator[Finding]:
-    """The clearest crossover and other changes; failing those, a difference that shows only locally."""
-    context, differences, changes = comparison.context, comparison.differences, comparison.changes
-    assert context
-    writer = _Writer(comparison, context, scale)
-    above, below = (
-        np.nan_to_num(end, nan=-np.inf).max(axis=1) for end in (differences.low, -differences.high)
+def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
+    """The clearest change. One in which the better value changes comes first."""
+    scale, axis, context = contrasts.scale, answer.axis, answer.context
+    sure = np.where(scale.stated(answer.changes), answer.changes.least, 0)
+    if not context or not sure.any():
+        return
+    ends = answer.differences[:, answer.steps]  # (pairs, steps, 2)
+    reverses = (sure > 0) & (ends.least > 0).all(axis=2) & (ends.value.prod(axis=2) < 0)
+    reverses &= scale.stated(ends).all(axis=2)
+    pair, step = divmod(
+        int(np.where(reverses, sure, 0).argmax() if reverses.any() else sure.argmax()), sure.shape[1]
     )
-    swing = np.minimum(above, below)
-    crossing = (swing > 0) & scale.stated(differences).any(axis=1) & context.is_path
-    if crossing.any():
-        yield writer.crossover(int(np.where(crossing, swing, 0).argmax()))
-    sure = np.where(scale.stated(changes) & ~crossing[:, None], changes.least, 0)
-    for pair in _telling(comparison, sure):
-        # How a difference changes reads best after the difference itself.
-        average = overall.differences[pair, 0]
-        ceiling = float(average.least) if scale.stated(average) else np.inf
-        yield writer.change(pair, sure[pair], min(float(sure[pair].max()), ceiling))
-    local = np.where(scale.stated(differences), differences.least, 0)
-    if local.any() and not (crossing.any() or sure.any() or scale.stated(overall.differences).any()):
-        yield writer.local(*divmod(int(local.argmax()), local.shape[1]))
+    first, second = sorted(answer.steps[step].tolist(), key=lambda at: -answer.differences.least[pair, at])
+    row, (a, b) = answer.differences[pair], answer.pairs[pair]
 
+    def place(at: int) -> str:
+        return f"{'on instances ' if context.factor.role == 'feature' else ''}with {context.phrase(at)}"
 
-def _telling(comparison: Comparison, sure: Floats) -> list[int]:
-    """The pair that changes most; along a feature, also the next level that behaves quite otherwise."""
-    axis, sizes = comparison.axis, sure.max(axis=1)
-    ranked = [pair for pair in np.argsort(-sizes, kind="stable").tolist() if sizes[pair] > 0]
-    anchored = [pair for pair in ranked if axis.pairs[pair, 1] == axis.anchor]
-    if not anchored or axis.basis.numeric or not (comparison.context and comparison.context.is_path):
-        return ranked[:1]
-    curves = np.nan_to_num(comparison.differences.value)
-    distances = np.linalg.norm(curves - curves[anchored[0]], axis=1)
-    unlike = [pair for pair in anchored if distances[pair] > np.linalg.norm(curves[anchored[0]]) / 2]
-    return anchored[:1] + unlike[:1]
+    def told(found: Intervals, than: str) -> str:
+        if found.least <= 0:
+            return f"does not clearly differ{than and f' from that with {than}'} {scale.span(found)}"
+        claim, bounds = scale.claim(found)
+        return f"is {claim}{than and f' than with {than}'} {bounds}"
 
-
-@dataclass(frozen=True)
-class _Writer:
-    comparison: Comparison
-    context: Axis
-    scale: Scale
-
-    def local(self, pair: int, point: int) -> Finding:
-        axis, found = self.comparison.axis, self.comparison.differences[pair, point]
-        sentence = f"{opening(axis.basis.factor)}{self._at(pair, point)}{self.context.proviso}."
-        return Finding("local", (axis.name,), sentence, found, float(found.least))
-
-    def change(self, pair: int, sure: Floats, size: float) -> Finding:
-        """The largest change; along a feature the widest, or a rise and a fall together."""
-        comparison, context, row = self.comparison, self.context, self.comparison.differences[pair]
-        changes = comparison.changes.value[pair]
-        turns = context.is_path and (sure * changes).min() < 0 < (sure * changes).max()
-        reach = np.ptp(context.pairs, axis=1) * (sure > 0) if context.is_path else sure
-        points = np.unique(context.pairs[sure > 0] if turns else context.pairs[reach.argmax()]).tolist()
-        first = max(points, key=lambda point: row.least[point])
-        told = self._contrasted(pair, first, [point for point in points if point != first])
-        sentence = f"The effect of {comparison.axis.name} depends on {context.name}{context.proviso}: {told}."
-        return Finding("dependence", comparison.effect, sentence, row[first], size)
-
-    def crossover(self, pair: int) -> Finding:
-        """The crossing lies between the last point that is clearly on one side and the first on the other."""
-        context, row = self.context, self.comparison.differences[pair]
-        x = np.array(context.values, dtype=float)
-        left, right = sorted([int(np.nanargmax(row.low)), int(np.nanargmin(row.high))])
-        between = slice(left, right + 1)
-        falling, half = np.sign(row.value[left]) * row.value[between], row.half[between]
-        low, position = (stretches(x[between], excess)[0][1] for excess in (falling - half, falling))
-        high = stretches(x[between], -falling - half)[-1][0]
-        low, about, high = (
-            stepped(value, x, direction, high - low)
-            for value, direction in ((low, np.floor), (position, np.rint), (high, np.ceil))
+    subject = f"Which value of {axis.name} is better" if reverses.any() else f"The effect of {axis.name}"
+    sentence = (
+        f"{subject} depends on {context.name}{_goes_with(context.name, contrasts)}. "
+        f"{place(first)[0].upper()}{place(first)[1:]}, the {scale.outcome} with {axis.phrase(a)} "
+        f"{told(row[first], axis.phrase(b))}; {place(second)} it {told(row[second], '')}."
+    )
+    if abs(row.value[first] - row.value[second]) <= row.half[first] + row.half[second]:
+        # Intervals that overlap do not show a change by themselves.
+        change = answer.changes[pair, step]
+        size, bounds = scale.claim(Intervals(np.abs(change.value), change.half))
+        adjusted = contrasts.runs.space.independent_features(context.name)
+        opening = "Other features being equal, the" if adjusted else "The"
+        sentence += f" {opening} two comparisons differ by {size.partition(' higher')[0]} {bounds}."
+    crossing = None
+    if reverses.any() and context.factor.role == "feature" and context.bounds:
+        crossing = about, low, high = locate_crossing(answer, pair, sorted((first, second)), contrasts)
+        sentence += (
+            f" They change places near {amount(context.factor, number(about))} ({stretch(low, high)})."
         )
-        crossing = f"{amount(context.basis, number(about), about=True)} ({number(low)} to {number(high)})"
-        sentence = (
-            f"Which {self.comparison.axis.name} is better depends on {context.name}{context.proviso}: "
-            f"{self._contrasted(pair, left, [right])}; they cross at {crossing}."
-        )
-        size = float(row.least[left] + row.least[right])
-        return Finding("crossover", self.comparison.effect, sentence, row[left], size, (position, low, high))
+    kind = "crossover" if reverses.any() and context.factor.role == "feature" else "dependence"
+    yield Finding(kind, answer.effect, sentence, row[first], float(sure[pair, step]), crossing)
 
-    def _spot(self, point: int) -> str:
-        basis, value = self.context.basis, self.context.values[point]
-        return (
-            f"at {place(basis, value)}"
-            if basis.factor.role == "feature"
-            else f"with {level(basis.factor, value)}"
-        )
 
-    def _at(self, pair: int, point: int) -> str:
-        axis = self.comparison.axis
-        first, second = (level(axis.basis.factor, axis.values[index]) for index in axis.pairs[pair])
-        claim, bounds = self.scale.claim(self.comparison.differences[pair, point])
-        return f"{first} {claim} than {second} {self._spot(point)} {bounds}"
-
-    def _contrasted(self, pair: int, first: int, others: list[int]) -> str:
-        row, endings = self.comparison.differences[pair], []
-        for point in others:
-            claim, bounds = self.scale.claim(row[point], verb=False)
-            if row.least[point] <= 0 < row.least[first]:
-                claim, bounds = "no clear difference", self.scale.span(row[point])
-            endings.append(f"{claim} {self._spot(point)} {bounds}")
-        reverses = row.value[first] * row.value[others[0]] < 0 < row.least[others[0]]
-        return f"{self._at(pair, first)}, {'but' if reverses else 'against'} {listed(endings)}"
+def _goes_with(name: str, contrasts: Contrasts) -> str:
+    """A range of one feature brings along the features that depend on it."""
+    groups = contrasts.runs.space.dependent_features
+    others = [other for group in groups if name in group for other in group if other != name]
+    return f", or on {listed(others, 4, 'or')}, which changed with it" if others else ""

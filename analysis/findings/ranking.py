@@ -8,18 +8,18 @@ from html import escape
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.findings.averages import on_average
-from heurlens.analysis.findings.comparisons import Comparison
+from heurlens.analysis.contrasts.asking import Contrasts
+from heurlens.analysis.findings.averages import at_an_end, on_average
 from heurlens.analysis.findings.dependences import in_context
 from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.findings.sentence import EFFECT_KINDS, Finding
-from heurlens.analysis.findings.verdicts import judge, summary
-from heurlens.analysis.model.model import Model
-from heurlens.analysis.plan.plan import Effect, Plan, times
-from heurlens.analysis.runs import Runs
+from heurlens.analysis.findings.verdicts import UNTESTED, Verdict, summary
+from heurlens.analysis.plan.plan import Effect, effect_name, times
 from heurlens.analysis.wording import counted, escaped, listed
+from heurlens.design.regression_options import Effects
 
 MOST_FINDINGS = 12
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +29,6 @@ class Findings:
     """A row a sentence."""
     verdicts: pd.DataFrame
     """A row a question: confirmed, real but negligible, negligible, open or not tested."""
-    effects: list[Effect]
-    """Aligned with `verdicts`."""
 
     @property
     def sentences(self) -> list[str]:
@@ -48,46 +46,42 @@ class Findings:
         return f"<p>{escape(self.preamble)}</p><ol>{items}</ol>"
 
 
-def summarise(
-    plan: Plan, comparisons: list[Comparison], runs: Runs, scale: Scale, confidence: float, model: Model
-) -> Findings:
-    found = list(_all_findings(comparisons, scale))
-    effects = [finding for finding in found if finding.kind in EFFECT_KINDS]
-    count = runs.unit_count
-    verdicts = list(judge(plan, comparisons, effects, scale, count))
-    unit = (
-        "instances and settings"
-        if model.surface.lack_of_fit
-        else "instances"
-        if runs.instance_codes.any()
-        else "runs"
-    )
-    closing = list(summary(verdicts, effects, scale, count, unit))
-    opening = [Finding("summary", (), model.scope)] * bool(model.scope)
-    chosen = opening + _fitted(found, MOST_FINDINGS - len(opening + closing))
+def summarise(contrasts: Contrasts, verdicts: list[Verdict], explored: Effects) -> Findings:
+    """`explored` are the effects that fANOVA found."""
+    scale, wanted = contrasts.scale, set(map(effect_name, explored))
+    asked = {effect_name(verdict.effect) for verdict in verdicts}
+    verdicts = verdicts + [
+        Verdict(effect, UNTESTED) for effect in explored if effect_name(effect) not in asked
+    ]
+    closing = list(summary(verdicts, [v for v in verdicts if effect_name(v.effect) in wanted], scale))
+    chosen = _fitted(list(_all_findings(contrasts)), MOST_FINDINGS - len(closing))
     rows = [_row(rank, finding, scale) for rank, finding in enumerate(chosen + closing, 1)]
     judged = pd.DataFrame(
         [
-            (_key(v.effect), v.explored, v.verdict, float(scale.shown(v.at_most)), scale.unit, v.more)
+            (
+                name := effect_name(v.effect),
+                name in wanted,
+                v.verdict,
+                float(scale.shown(v.at_most)),
+                scale.unit,
+                v.more,
+            )
             for v in verdicts
         ],
         columns=["effect", "explored", "verdict", "at_most", "unit", "more_instances"],
     )
-    return Findings(
-        _preamble(runs, scale, confidence), pd.DataFrame(rows), judged, [v.effect for v in verdicts]
-    )
+    return Findings(_preamble(contrasts), pd.DataFrame(rows), judged)
 
 
-def _all_findings(comparisons: list[Comparison], scale: Scale) -> Iterator[Finding]:
-    for overall in (comparison for comparison in comparisons if comparison.context is None):
-        contexts = [
-            c for c in comparisons if c.context and c.axis.name == overall.axis.name and c.changes.value.size
-        ]
-        paths = [c for c in contexts if c.context and c.context.is_path]
-        path = max(paths, key=lambda path: path.changes.least.max(), default=None)
-        yield from on_average(overall, path, scale)
-        for comparison in contexts:
-            yield from in_context(comparison, overall, scale)
+def _all_findings(contrasts: Contrasts) -> Iterator[Finding]:
+    for answer in contrasts.answers:
+        if answer.context:
+            yield from in_context(answer, contrasts)
+            continue
+        yield from on_average(answer, contrasts.scale)
+        for end in contrasts.ends:
+            if end.effect == answer.effect:
+                yield from at_an_end(end, answer, contrasts.scale)
 
 
 def _fitted(findings: list[Finding], room: int) -> list[Finding]:
@@ -103,23 +97,22 @@ def _fitted(findings: list[Finding], room: int) -> list[Finding]:
     if not unmentioned(chosen := _chosen(findings, room)):
         return chosen
     chosen = _chosen(findings, room - 1)
-    sentence = f"Smaller effects are confirmed for {listed(unmentioned(chosen))}; verdicts.csv bounds them."
+    others = listed(unmentioned(chosen), _MOST_NAMED)
+    sentence = f"Smaller effects are confirmed for {others}; contrasts.csv has their numbers."
     return [*chosen, Finding("summary", (), sentence)]
 
 
 def _chosen(findings: list[Finding], room: int) -> list[Finding]:
-    """Largest first. If room is short, each effect keeps one sentence, and further dependences go."""
-    ranked = sorted(findings, key=lambda finding: -finding.size)
-
-    def expendable(index: int) -> tuple[bool, bool]:
-        again = any(other.effect == ranked[index].effect for other in ranked[:index])
-        return again, again and ranked[index].kind == "dependence"
-
-    return [ranked[index] for index in sorted(sorted(range(len(ranked)), key=expendable)[:room])]
-
-
-def _key(effect: Effect) -> str:
-    return ":".join(sorted(effect))
+    """Largest first, but an average before its changes. Each effect gets one before any gets two."""
+    leading: dict[Effect, float] = {}
+    for finding in findings:
+        leading[finding.effect] = max(finding.size, leading.get(finding.effect, 0))
+    ranked = sorted(findings, key=lambda f: -min(f.size, leading.get(f.effect[:1]) or np.inf))
+    ranked.sort(key=lambda finding: finding.kind not in EFFECT_KINDS)
+    again = [
+        any(other.effect == each.effect for other in ranked[:index]) for index, each in enumerate(ranked)
+    ]
+    return [ranked[index] for index in sorted(sorted(range(len(ranked)), key=again.__getitem__)[:room])]
 
 
 def _row(rank: int, finding: Finding, scale: Scale) -> dict[str, object]:
@@ -128,7 +121,7 @@ def _row(rank: int, finding: Finding, scale: Scale) -> dict[str, object]:
     return {
         "rank": rank,
         "kind": finding.kind,
-        "effect": _key(finding.effect),
+        "effect": effect_name(finding.effect),
         "sentence": finding.sentence,
         **dict(zip(("estimate", "low", "high"), numbers, strict=True)),
         "unit": scale.unit,
@@ -142,19 +135,24 @@ def _row(rank: int, finding: Finding, scale: Scale) -> dict[str, object]:
     }
 
 
-def _preamble(runs: Runs, scale: Scale, confidence: float) -> str:
+def _preamble(contrasts: Contrasts) -> str:
+    runs, scale = contrasts.runs, contrasts.scale
     count = runs.instance_count
     on = (
         f" on {count:,} instances"
         if count > 1
-        else " on one instance, and speak of it alone" * bool(runs.instance)
+        else " on one instance, and speak of it alone"
+        if runs.instance
+        else ""
     )
+    families = f" in {runs.family_count:,} families" if runs.family_of else ""
     failed = f" They leave out {counted(runs.dropped, 'run')} that gave no result." if runs.dropped else ""
     measure = "per cent of the second value named" if scale.log else f"the units of {runs.response}"
     return (
-        f"These findings rest on {len(runs):,} runs{on}. "
-        f"None of them was used to choose what to test.{failed} "
-        f"Differences are in {measure}{', and higher is better' * scale.maximise}; they are averaged over "
-        f"the sampled {'instances and the ' * (count > 1)}values of the other parameters. "
-        f"Brackets give {100 * confidence:g}% intervals that hold for all comparisons at once."
+        f"These findings compare {len(runs):,} runs{on}{families}. "
+        f"The questions were fixed without looking at the results.{failed} "
+        f"Differences are in {measure}, and {'higher' if scale.maximise else 'lower'} is better. They are "
+        f"averaged over the sampled {'instances and the ' if count > 1 else ''}values of the "
+        "other parameters. "
+        f"Brackets give {100 * contrasts.confidence:g}% intervals that hold for all comparisons at once."
     )

@@ -1,4 +1,4 @@
-"""How differences are measured and told: in per cent, or in the response's units."""
+"""How differences are measured and told: in per cent, or in the outcome's units."""
 
 import re
 from dataclasses import dataclass
@@ -6,12 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from heurlens.analysis.arrays import Floats, Mask
+from heurlens.analysis.codes import centred_within
 from heurlens.analysis.labels import words
 from heurlens.analysis.model.intervals import Intervals
 from heurlens.analysis.plan.response import percent
+from heurlens.analysis.runs import Runs
 from heurlens.analysis.wording import figures, number, rounded_up
+from heurlens.design.regression_options import RegressionOptions
 
 _RELATIVE = re.compile(r"\b(gap|a?rpd|rdi|dev|deviation|percent|percentage|pct)\b")
+_WITH_UNIT = re.compile(r"(.+?) ?[(\[]([^()\[\]]+)[)\]]")
+USELESS = float(np.log(10))
+"""A bound on a ratio that is not worth printing."""
+_SMALL_EFFECT = 0.2  # Cohen's, in standard deviations
 
 
 @dataclass(frozen=True)
@@ -22,23 +29,44 @@ class Scale:
     response: str
     maximise: bool
 
+    @classmethod
+    def of(cls, runs: Runs, options: RegressionOptions) -> "Scale":
+        """Per cent, unless the user wants units, a cost is not above zero, or it is a gap already."""
+        costs = runs.table[runs.response].to_numpy()
+        if options.absolute_margin is None and costs.min() > 0 and not is_relative(runs.response):
+            return cls(True, float(np.log1p(options.margin / 100)), runs.response, runs.maximise)
+        # Such costs may have an arbitrary zero, so their spread limits the margin too.
+        spread = centred_within(costs, runs.instance_codes).std() or costs.std()
+        margin = min(options.margin / 100 * np.abs(costs).mean(), _SMALL_EFFECT * spread or np.inf)
+        return cls(False, options.absolute_margin or float(f"{margin:.2g}"), runs.response, runs.maximise)
+
+    def measure(self, runs: Runs) -> Floats:
+        costs: Floats = runs.table[runs.response].to_numpy()
+        return np.log(costs) if self.log else costs
+
     @property
     def unit(self) -> str:
+        """For tables."""
         return "%" if self.log else self.response
+
+    @property
+    def outcome(self) -> str:
+        """For sentences: `time`, if the response is `time (s)`."""
+        named = _WITH_UNIT.fullmatch(self.response)
+        return named[1] if named else self.response
+
+    @property
+    def suffix(self) -> str:
+        """What follows a difference in a sentence."""
+        named = _WITH_UNIT.fullmatch(self.response)
+        if self.log:
+            return "%"
+        return " points" if is_relative(self.response) else f" {named[2]}" if named else ""
 
     @property
     def sign(self) -> int:
         """Times this, lower is better."""
         return -1 if self.maximise else 1
-
-    @property
-    def _is_cost(self) -> bool:
-        return self.response.lower() == "cost" and not self.maximise
-
-    @property
-    def aim(self) -> str:
-        """What advice is for, where the name does not say which way is better."""
-        return "" if self._is_cost else f" for the {'highest' if self.maximise else 'lowest'} {self.response}"
 
     def stated(self, intervals: Intervals) -> Mask:
         """Which are surely not zero, and not surely negligible."""
@@ -48,27 +76,36 @@ class Scale:
         return percent(np.asarray(value)) if self.log else np.asarray(value)
 
     def size(self, value: float) -> str:
-        return f"{number(rounded_up(float(self.shown(value))))}{'%' * self.log}"
+        return f"{number(rounded_up(float(self.shown(value))))}{self.suffix}"
 
-    def claim(self, intervals: Intervals, plural: bool = False, verb: bool = True) -> tuple[str, str]:
-        """Such as `costs 0.6% less` and `(0.3 to 0.9)`; for several of one sign, their outer values."""
+    def claim(self, intervals: Intervals) -> tuple[str, str]:
+        """Such as `0.6% lower` and `(0.3 to 0.9)`; for several of one sign, their outer values."""
         values = np.atleast_1d(self.shown(intervals.value))
         side = 1 if values[0] >= 0 else -1
         bounds = side * self.shown(np.array([np.min(intervals.low), np.max(intervals.high)]))[::side]
         first, last, low, high = figures([np.abs(values).min(), np.abs(values).max(), *bounds])
-        size = "%" * self.log
-        size = f"{first}{size}" if first == last else f"{first}{size} to {last}{size}"
-        size = size if bounds[0] > 0 else f"an estimated {size}"
-        if self._is_cost:
-            action, words = "cost", f"{size} {'more' if side > 0 else 'less'}"
-        else:
-            action, words = "give", f"{size} {'higher' if side > 0 else 'lower'}" + f" {self.response}" * verb
-        return f"{action}{'s' * (not plural)} " * verb + words, f"({low} to {high})"
+        size = first if first == last else f"{first}{'%' if self.log else ''} to {last}"
+        # Readers take a higher number for a worse one, unless they are told otherwise.
+        verdict = f" ({'better' if side > 0 else 'worse'})" if self.maximise else ""
+        return f"{size}{self.suffix} {'higher' if side > 0 else 'lower'}{verdict}", f"({low} to {high})"
 
     def span(self, intervals: Intervals) -> str:
-        bounds = self.shown(np.array([np.min(intervals.low), np.max(intervals.high)]))
-        low, high = (f"{text}{'%' * self.log}" for text in figures(bounds.tolist()))
-        return f"({low} to {'+' * (not high.startswith('−'))}{high})"
+        """For differences that may be zero: the bounds of all, after the estimate if there is only one."""
+        values = [
+            *np.ravel(intervals.value)[: np.size(intervals.value) == 1],
+            np.min(intervals.low),
+            np.max(intervals.high),
+        ]
+        if self.log and np.max(intervals.half) > USELESS:
+            return "(the interval is too wide to tell anything)"
+        *estimate, low, high = (
+            text if text.startswith("−") else f"+{text}"
+            for text in figures(self.shown(np.array(values)).tolist())
+        )
+        sign = "%" if self.log else ""
+        return (
+            f"({''.join(f'estimate {each}{sign}; ' for each in estimate)}{low}{sign} to {high}{self.suffix})"
+        )
 
 
 def is_relative(response: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from heurlens.analysis.model.intervals import Intervals
 from heurlens.analysis.plan.plan import Effect
 
-EFFECT_KINDS = ("difference", "dependence", "crossover", "local")
+EFFECT_KINDS = ("difference", "dependence", "crossover")
 """The kinds that state an effect. The others are negligible, open and summary."""
 
 

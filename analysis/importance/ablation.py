@@ -1,6 +1,6 @@
 """Ablation on a forest (Biedenkapp and others, 2017): which changes between two settings bring the gain."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -8,14 +8,18 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.arrays import Floats
+from heurlens.analysis.codes import centred_within
+from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.importance.coded import CodedRuns, code_runs
 from heurlens.analysis.importance.forest import Forest, spread
 from heurlens.analysis.importance.observation import gains, observe_steps
 from heurlens.analysis.importance.paths import Step, greedy_path
 from heurlens.analysis.importance.result import as_html
-from heurlens.analysis.importance.settings import describe_change, end_notes, nearest_sampled
+from heurlens.analysis.importance.settings import describe_change, end_notes, nearest_sampled, stand_in
 from heurlens.analysis.runs import Runs
+from heurlens.analysis.wording import figures
 from heurlens.design.importance_options import ImportanceOptions, read_setting
+from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.space import Space
 from heurlens.design.values import Setting
 
@@ -38,13 +42,34 @@ class Ablation:
     """What to run for `observe`. The source comes first."""
     costs: str
     unit: str
-    observed_unit: str
     notes: list[str]
+    scale: Scale
+    family_of: Mapping[str, str] = field(repr=False)
+    withheld: bool = False
+    """Real runs did not bear out the direction of the whole path."""
 
     def observe(self, costs: pd.DataFrame) -> "Ablation":
-        """Adds real runs of `settings`: a row a run, with its `instance`, `setting` and `cost`."""
-        observed, notes = observe_steps(self.table, costs, normalise=self.costs != "raw")
-        return replace(self, table=self.table.assign(**observed), notes=self.notes + notes)
+        """Adds real runs of `settings`: one row per run, with its `instance`, `setting` and `cost`."""
+        observed, notes = observe_steps(self.table, costs, self.scale, self.family_of)
+        table = self.table.assign(**observed)
+        start, end = table[table["direction"] == "forward"].iloc[[0, -1]].itertuples()
+        wrong = (
+            np.isfinite(end.low)
+            and end.step > 0
+            and (end.high >= 0 if end.predicted < start.predicted else end.low <= 0)
+        )
+        if wrong:
+            table["gain"] = table["observed_gain"] = np.nan
+            low, high = figures([end.low, end.high])
+            notes.append(
+                "The ablation is withheld, because real runs do not bear out its direction. In them, the "
+                f"{self.observed_unit} to the target is between {low} and {high}."
+            )
+        return replace(self, table=table, notes=self.notes + notes, withheld=bool(wrong))
+
+    @property
+    def observed_unit(self) -> str:
+        return f"change in {self.scale.response}{' (%)' if self.scale.log else ''} from the source"
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"importance/ablation": self.table, "importance/ablation_paths": self.paths}
@@ -67,7 +92,7 @@ def endpoints(runs: Runs, options: ImportanceOptions, seed: int) -> tuple[Settin
         rows = rows[np.lexsort([rng.random(len(rows)), -np.bincount(runs.setting_codes)])[:_CANDIDATES]]
         tried = runs.rows(rows).settings
         tried = [setting for setting in tried if runs.space.allows(setting)] or tried
-        coded = code_runs(runs, options, rng, runs.space.dependent_features)
+        coded, _ = _coded(runs, options, rng)
         ranked = np.argsort(_predict([_surrogate(coded, options, rng)], tried), kind="stable")
         source = tried[ranked[len(ranked) // 2]] if source is None else source
         target = tried[ranked[0]] if target is None else target
@@ -76,11 +101,11 @@ def endpoints(runs: Runs, options: ImportanceOptions, seed: int) -> tuple[Settin
 
 def ablate(runs: Runs, source: Setting, target: Setting, options: ImportanceOptions, seed: int) -> Ablation:
     rng, space = np.random.default_rng(seed), runs.space
-    coded = code_runs(runs, options, rng, space.dependent_features)
-    notes = [*coded.notes, *end_notes(source, target, space, options)]
+    coded, scale = _coded(runs, options, rng)
+    notes = [*coded.notes, *end_notes(source, target, runs, options)]
     if len(coded) > MOST_RUNS:
         notes.append(f"Each repeat's forest takes {MOST_RUNS:,} random runs.")
-    source, target = (space.switch_off_inactive(nearest_sampled(end, space)) for end in (source, target))
+    source, target = (stand_in(end, runs) for end in (source, target))
     forests = [_surrogate(coded, options, rng) for _ in range(options.repeats)]
     forward, ahead, own_ahead = _walk("forward", source, target, space, forests, coded)
     reverse, back, own_back = _walk("reverse", target, source, space, forests, coded)
@@ -90,8 +115,26 @@ def ablate(runs: Runs, source: Setting, target: Setting, options: ImportanceOpti
     table = pd.concat([ahead, back], ignore_index=True)
     table["setting"] = [listed.index(setting) if setting in listed else -1 for setting in forward + reverse]
     paths = pd.concat([own_ahead, own_back], ignore_index=True)
-    observed_unit = f"change in {runs.response} from the source"
-    return Ablation(source, target, table, paths, listed, coded.scaling, coded.unit, observed_unit, notes)
+    found = Ablation(
+        source, target, table, paths, listed, coded.scaling, coded.unit, notes, scale, runs.family_of
+    )
+    if coded.unit:
+        return found
+    origin = table["predicted"][0]
+    table["sd"] *= 100 if scale.log else 1
+    for each in (table, paths):
+        each["predicted"] = scale.shown(each["predicted"] - origin)
+    return replace(found, costs="relative", unit=found.observed_unit)
+
+
+def _coded(runs: Runs, options: ImportanceOptions, rng: np.random.Generator) -> tuple[CodedRuns, Scale]:
+    """By default a cost is taken relative to its instance's mean, since real runs can be measured so too."""
+    coded = code_runs(runs, options, rng, runs.space.dependent_features)
+    scale = Scale.of(runs, RegressionOptions())
+    if options.costs != "auto" or coded.scaling != "min-max":
+        return coded, replace(scale, log=False) if coded.scaling == "raw" else scale
+    cost = scale.sign * centred_within(scale.measure(runs), runs.blocks)
+    return replace(coded, cost=cost, sign=scale.sign, unit=""), scale
 
 
 def _walk(

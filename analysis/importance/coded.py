@@ -24,6 +24,8 @@ class CodedRuns:
     """(columns, runs)."""
     cost: Floats
     instances: Ints
+    """Or families, where there are any."""
+    by_instance: bool
     scaling: Costs
     unit: str
     sign: int
@@ -32,10 +34,6 @@ class CodedRuns:
 
     def __len__(self) -> int:
         return len(self.cost)
-
-    @property
-    def by_instance(self) -> bool:
-        return bool(self.instances.max() + 1 >= FEWEST_INSTANCES)
 
     @property
     def units(self) -> Ints:
@@ -86,4 +84,6 @@ def code_runs(
     grid, cells = lay_out(runs, factors, rng, uniform, groups if options.features else ())
     sign = -1 if runs.maximise and scaling == "raw" else 1
     cost, unit = scale_costs(runs, scaling), unit_of(runs, scaling)
-    return CodedRuns(grid, cells, cost, runs.instance_codes, scaling, unit, sign, tuple(notes))
+    instances = runs.families if runs.family_of else runs.instance_codes
+    enough = runs.instance_count >= FEWEST_INSTANCES and bool(instances.any())
+    return CodedRuns(grid, cells, cost, instances, enough, scaling, unit, sign, tuple(notes))

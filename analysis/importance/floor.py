@@ -24,6 +24,7 @@ _TREES = 4
 _STRONG = 0.05
 """A factor whose effects have this share is shuffled alone. The weaker ones are shuffled together."""
 _STEPS = 32
+_LEAST_VARIANCE = 0.25
 
 
 def noise_floor(
@@ -45,12 +46,15 @@ def noise_floor(
     rankings = (strength, strength + 2 * np.array(is_parameter))
     decoys = np.array([np.where(holds, ranking, np.inf).argmin(axis=1) for ranking in rankings])
     strong = np.flatnonzero(strength >= _STRONG)
+    # With few factors, shuffling one leaves a forest almost nothing to tell apart, and the decoy has all of
+    # that. So its share is taken of a good part of the real variance, at least.
+    least = _LEAST_VARIANCE * forest.capped(cap).variance
     coded = coded.thinned(coded.refit_size, rng)
     for batch, interactions in product([*strong[:, None], np.setdiff1d(decoys, strong)], (False, True)):
         if (tested := np.isin(decoys, batch).any(axis=0) & (main != interactions)).any():
             blocks = _blocks(coded, [grid.axes[axis] for axis in batch], forest if interactions else None)
             forests = (_shuffled(coded, blocks, rng).forest(_TREES, rng) for _ in range(_SHUFFLES))
-            shares = np.array([each.capped(cap).shares(effects[tested]) for each in forests])
+            shares = np.array([each.capped(cap).shares(effects[tested], least) for each in forests])
             floor[tested] = np.maximum(floor[tested], _bound(shares, _FALSE_ALARMS / len(effects)))
     return floor
 

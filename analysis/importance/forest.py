@@ -40,7 +40,14 @@ class Forest:
         trees = tuple(tree._replace(value=tree.value.clip(max=cap / self.scale)) for tree in self.trees)
         return replace(self, trees=trees)
 
-    def shares(self, effects: Ints) -> Floats:
+    @property
+    def variance(self) -> float:
+        """The trees' mean, in the units that they hold."""
+        from heurlens.analysis.importance.boxes import find_boxes
+
+        return float(np.mean([find_boxes(tree, self.grid.layout).variance for tree in self.trees]))
+
+    def shares(self, effects: Ints, least_variance: float = 0) -> Floats:
         """Each effect's component over the tree's variance, averaged over the trees that are not flat."""
         from heurlens.analysis.importance.boxes import find_boxes
         from heurlens.analysis.importance.components import component_variances
@@ -49,7 +56,7 @@ class Forest:
         for tree in self.trees:
             boxes = find_boxes(tree, layout)
             if (variance := boxes.variance) > 0:
-                total += component_variances(boxes, layout, effects) / variance
+                total += component_variances(boxes, layout, effects) / max(variance, least_variance)
                 count += 1
         return np.minimum(total / max(count, 1), 1)
 

@@ -1,10 +1,12 @@
 """Real runs beside an ablation's predictions."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
 from heurlens.analysis.arrays import Floats
-from heurlens.analysis.importance.costs import min_max
+from heurlens.analysis.findings.scale import Scale
 
 
 def gains(costs: Floats) -> Floats:
@@ -15,11 +17,11 @@ def gains(costs: Floats) -> Floats:
 
 
 def observe_steps(
-    steps: pd.DataFrame, costs: pd.DataFrame, normalise: bool
+    steps: pd.DataFrame, costs: pd.DataFrame, scale: Scale, family_of: Mapping[str, str]
 ) -> tuple[dict[str, Floats], list[str]]:
     """For each step: the mean change from the source, its 95% interval, and the step's gain. With notes.
 
-    Settings are compared on the same instances. The gains are of normalised costs if the forest's are.
+    Settings are compared on the same instances.
     """
     from scipy.special import stdtrit
 
@@ -30,20 +32,17 @@ def observe_steps(
         notes.append(
             f"{failed:,} real runs failed. The {len(wide):,} instances that have the rest are compared."
         )
-    if wide.empty or 0 not in wide:
+    if wide.empty or 0 not in wide or (scale.log and wide.min(axis=None) <= 0):
         return dict.fromkeys(["observed", "low", "high", "observed_gain"], np.full(len(steps), np.nan)), notes
-    change = wide.sub(wide[0], axis=0).reindex(columns=steps["setting"])
-    mean, margin = change.mean().to_numpy(), stdtrit(len(wide) - 1, 0.975) * change.sem().to_numpy()
-    if normalise:
-        instances = np.repeat(np.arange(len(wide)), wide.shape[1])
-        scaled = min_max(wide.to_numpy(dtype=float).ravel(), instances).reshape(wide.shape)
-        wide = pd.DataFrame(scaled, columns=wide.columns)
-    level = steps["setting"].map(wide.mean())
-    gain = level.groupby(steps["direction"]).transform(lambda path: gains(path.to_numpy()))
-    columns = {
-        "observed": mean,
-        "low": mean - margin,
-        "high": mean + margin,
-        "observed_gain": gain.to_numpy(),
-    }
-    return columns, notes
+    measured = (np.log(wide) if scale.log else wide).groupby(lambda name: family_of.get(name, name)).mean()
+    change = measured.sub(measured[0], axis=0).reindex(columns=steps["setting"])
+    mean, margin = change.mean().to_numpy(), stdtrit(len(change) - 1, 0.975) * change.sem().to_numpy()
+    gain = (
+        pd.Series(mean, steps.index)
+        .groupby(steps["direction"])
+        .transform(lambda path: gains(path.to_numpy()))
+    )
+    ends = {"observed": mean, "low": mean - margin, "high": mean + margin}
+    return {name: scale.shown(values) for name, values in ends.items()} | {
+        "observed_gain": gain.to_numpy()
+    }, notes

@@ -5,7 +5,6 @@ from itertools import combinations
 from typing import NamedTuple
 
 from heurlens.analysis.arrays import Floats
-from heurlens.analysis.importance.settings import is_active
 from heurlens.design.space import Space
 from heurlens.design.values import Setting, Value
 
@@ -36,9 +35,9 @@ def _allowed_steps(current: Setting, end: Setting, space: Space, spare: Setting)
     differing = []
     for factor in space.parameters:
         name = factor.name
-        if not is_active(factor, current, space):
-            latent[name] = end[name] if is_active(factor, end, space) else spare[name]
-        elif is_active(factor, end, space) and current[name] != end[name]:
+        if not space.is_active(factor, current):
+            latent[name] = end[name] if space.is_active(factor, end) else spare[name]
+        elif space.is_active(factor, end) and current[name] != end[name]:
             differing.append(name)
     for size in range(1, _MOST_TOGETHER + 1):
         groups = combinations(differing, size)

@@ -1,5 +1,6 @@
 """Settings that a forest can speak of."""
 
+from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels
 from heurlens.design.importance_options import ImportanceOptions
 from heurlens.design.space import Factor, Space
@@ -22,8 +23,13 @@ def _nearest(value: Value | None, factor: Factor) -> Value | None:
     return domain.typed(value) if spell(value) in domain.names else None
 
 
-def is_active(factor: Factor, setting: Setting, space: Space) -> bool:
-    return factor.when is None or factor.when.holds(dict.fromkeys(space.names) | dict(setting))
+def stand_in(setting: Setting, runs: Runs) -> dict[str, Value | None]:
+    """The nearest sampled setting. An adaptive default has none, and gets a middling value."""
+    middling = {name: runs.middling(runs.space[name]) for name in runs.unsampled(setting)}
+    near = nearest_sampled(setting, runs.space)
+    return runs.space.switch_off_inactive(
+        {name: middling.get(name) if v is None else v for name, v in near.items()}
+    )
 
 
 def describe_change(before: Setting, after: Setting) -> str:
@@ -35,16 +41,20 @@ def _show(value: Value | None) -> str:
     return "unset" if value is None else f"{value:.6g}" if isinstance(value, float) else spell(value)
 
 
-def end_notes(source: Setting, target: Setting, space: Space, options: ImportanceOptions) -> list[str]:
+def end_notes(source: Setting, target: Setting, runs: Runs, options: ImportanceOptions) -> list[str]:
     """Where an ablation's ends are not what a reader would take them for."""
-    notes = []
+    notes, space = [], runs.space
     if options.source is None and source != space.default:
         notes.append("For want of a default, the source is the setting run with the median predicted cost.")
     for key, given in (("source", source), ("target", target)):
-        sampled = nearest_sampled(given, space)
+        sampled = stand_in(given, runs)
         if moved := describe_change({name: given.get(name) for name in sampled}, sampled):
-            notes.append(f"The {key} lies outside what was sampled, and is moved into it ({moved}).")
-        unset = [f.name for f in space.parameters if sampled[f.name] is None and is_active(f, sampled, space)]
+            what = "default" if given == space.default else f"given {key}"
+            notes.append(
+                f"The {what} lies outside what was sampled, so the ablation says nothing about it. "
+                f"The {key} is the nearest sampled setting ({moved})."
+            )
+        unset = [f.name for f in space.parameters if sampled[f.name] is None and space.is_active(f, sampled)]
         if unset:
             notes.append(
                 f"The {key} leaves {', '.join(unset)} unset, so predictions average over the values."

@@ -57,7 +57,7 @@ class Posterior:
 def sample_posterior(fit: Fit, seed: int, draws: int = 1500, tune: int = 400) -> Posterior:
     """Four chains, each of `tune` steps of warm-up and then `draws`."""
     from heurlens.analysis.mixed.density import Density
-    from heurlens.analysis.mixed.reml import one_thread
+    from heurlens.analysis.threads import one_thread
 
     if find_spec("nutpie") is None:
         raise InputError(

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from threadpoolctl import ThreadpoolController
 
 from heurlens.analysis.arrays import Floats
 from heurlens.analysis.mixed.fit import Data, Fit
@@ -14,13 +13,11 @@ from heurlens.analysis.mixed.likelihood import Likelihood, invert
 from heurlens.analysis.mixed.reduction import Reduction, reduce
 from heurlens.analysis.mixed.satterthwaite import Satterthwaite
 from heurlens.analysis.mixed.search import minimise
+from heurlens.analysis.threads import one_thread
 from heurlens.design.errors import InputError
 
 MAX_FIXED = 1000
 MAX_RANDOM = 64
-
-# The matrices are too small to gain from threads, and with one the digits do not depend on the cores.
-one_thread = ThreadpoolController().wrap(limits=1, user_api="blas")
 
 
 def fit_reml(
@@ -41,8 +38,7 @@ def fit_reml(
         Z, random_names = Z[:, :0], ()
     data = Data(y, X, Z, codes, tuple(fixed_names), tuple(random_names), tuple(map(str, labels)))
     _validate(data)
-    fit: Fit = one_thread(_fit)(data)
-    return fit
+    return one_thread(_fit)(data)
 
 
 def require_size(fixed: int, random: int) -> None:

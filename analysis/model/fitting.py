@@ -33,17 +33,18 @@ def fit_plan(frozen: Plan, runs: Runs, confidence: float) -> Model:
     terms, cost = Terms.of(plan, runs), runs.table[runs.response].to_numpy()
     x, names = terms.matrix(runs.table), np.array(terms.names, dtype=object)
     kept, aliases = _estimable(x, terms.marks_gap)
-    groups = runs.table[runs.instance] if runs.instance else runs.instance_codes
+    groups = runs.table[runs.instance] if runs.instance else pd.Series(runs.instance_codes)
+    groups = groups.map(runs.family_of) if runs.family_of else groups
     y, random = transform(cost, plan.response), _random_columns(terms, x, kept, runs)
     fit = fit_reml(y, x[:, kept], x[:, random], groups, list(names[kept]), list(names[random]))
 
     notes = [f"{topic}: {change}." for topic, change in changes.items()]
     if lost := list(names[~kept & ~terms.marks_gap & ~terms.conditioned]):
-        cause = "a combination has no run, or terms coincide. No finding rests on that"
-        notes.append(f"The runs cannot estimate {listed(lost, 4)}: {cause}.")
+        cause = "a combination has no run, or terms coincide"
+        notes.append(f"The regression cannot estimate {listed(lost, 4)}: {cause}.")
     if not fit.converged:
         notes.append("The fit did not converge; give a plan with fewer random effects.")
-    surface = Surface(terms, plan.response, fit, kept, aliases, _lack_of_fit(terms, kept, fit, runs, notes))
+    surface = Surface(terms, plan.response, fit, kept, aliases, _lack_of_fit(terms, kept, fit, runs))
     instances, scope = comparable_instances(runs)
     # Working and Hotelling's band: a difference is a sum over this many functions of the features.
     dimensions = 1 + sum(len(terms[name].labels) for name in plan.moderators)
@@ -62,15 +63,12 @@ def fit_plan(frozen: Plan, runs: Runs, confidence: float) -> Model:
     )
 
 
-def _lack_of_fit(terms: Terms, kept: Mask, fit: Fit, runs: Runs, notes: list[str]) -> LackOfFit | None:
+def _lack_of_fit(terms: Terms, kept: Mask, fit: Fit, runs: Runs) -> LackOfFit | None:
     if not runs.design.shared_settings:
         return None
     (rows, columns), count = terms.positions, runs.setting_count
     df = count - len(np.unique(rows[kept]))
     if df < _SPARE_IF_PLANNED and runs.design.shared_settings == "chosen":
-        notes.append(
-            f"The effects are differences among {count} chosen settings, and may owe to interactions."
-        )
         return None
     if df < _SPARE_IF_DRAWN:
         raise InputError(f"{count} settings are too few to tell the parameters apart; run more settings")
@@ -83,7 +81,7 @@ def _lack_of_fit(terms: Terms, kept: Mask, fit: Fit, runs: Runs, notes: list[str
 
 def _random_columns(terms: Terms, x: Floats, kept: Mask, runs: Runs) -> list[int]:
     """Those that more instances inform than it takes to fit their fixed coefficients."""
-    codes, rows = runs.instance_codes, terms.positions[0]
+    codes, rows = runs.families if runs.family_of else runs.instance_codes, terms.positions[0]
     if not runs.design.blocked:
         return []
     fixed = np.bincount(rows[kept], minlength=len(terms.of_setting))

@@ -87,7 +87,7 @@ class FeaturePath:
         if partners:
             keys = [partner.name for partner in partners]
             middles = pd.DataFrame(
-                [_middle(_near(pool, basis, value), keys) for value in table[name]], columns=keys
+                [middle(nearest(pool, basis, value), keys) for value in table[name]], columns=keys
             )
             for partner in partners:
                 column = middles[partner.name]
@@ -112,11 +112,11 @@ def _longest_section(pool: pd.DataFrame, basis: Basis, held: list[str]) -> pd.Da
     return sections[len(sections) // 2]
 
 
-def _middle(instances: pd.DataFrame, keys: list[str]) -> list[Value]:
+def middle(instances: pd.DataFrame, keys: list[str]) -> list[Value]:
     return list(instances.sort_values(keys, kind="stable")[keys].iloc[len(instances) // 2])
 
 
-def _near(pool: pd.DataFrame, basis: Basis, value: Value) -> pd.DataFrame:
+def nearest(pool: pd.DataFrame, basis: Basis, value: Value) -> pd.DataFrame:
     if not basis.numeric:
         return pool[pool[basis.name] == value]
     distance = np.abs(numbers(pool[basis.name]) - float(value))

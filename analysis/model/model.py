@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.mixed.fit import LEVEL, Fit
-from heurlens.analysis.model.grids import FeaturePath, grid, stretches, with_columns
+from heurlens.analysis.model.grids import FeaturePath, grid, middle, nearest, stretches, with_columns
 from heurlens.analysis.model.intervals import Estimates
 from heurlens.analysis.model.surface import Surface
 from heurlens.analysis.plan.basis import Basis, numbers
@@ -97,6 +97,15 @@ class Model:
         partners = [terms[name] for name in self.plan.baseline if name in tied]
         held = [name for name in self.plan.moderators if name in tied]
         return FeaturePath.through(self.instances, terms[feature], partners, held, points)
+
+    def beside(self, feature: str, value: Value) -> dict[str, Value]:
+        """The feature at this value, with typical values there of the features that depend on it."""
+        terms, groups = self.surface.terms, self.space.dependent_features
+        tied = [name for name in self.plan.baseline if any({name, feature} <= set(group) for group in groups)]
+        near = nearest(self.instances.dropna(subset=feature), terms[feature], value)
+        return dict(zip(tied, middle(near, tied) if tied and len(near) else (), strict=False)) | {
+            feature: value
+        }
 
     def predict(self, setting: Setting, features: Features = None) -> pd.DataFrame:
         """`cost` on a typical instance with each row of features, and its bounds."""

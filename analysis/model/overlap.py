@@ -31,8 +31,10 @@ def comparable_instances(runs: Runs) -> tuple[pd.DataFrame, str]:
     if not causes:
         return instances, ""
     if kept.sum() < FEWEST_IN_A_REGION:
-        return instances, f"As {listed(causes, 3)}, the comparisons are extrapolations."
-    scope = f"As {listed(causes, 3)}, these results cover only the other {kept.sum():,} instances."
+        return instances, f"As {listed(causes, 3)}, the curves and the advice are extrapolations."
+    scope = (
+        f"As {listed(causes, 3)}, the curves and the advice cover only the other {kept.sum():,} instances."
+    )
     return instances[kept], scope
 
 

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from heurlens.analysis.contrasts.asking import contrast
+from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.plan import transformations
 from heurlens.analysis.plan.basis import Basis
 from heurlens.analysis.plan.codings import completed, spline
@@ -17,11 +19,6 @@ if TYPE_CHECKING:
 
 _MOST_MODERATORS = 4
 _RUNS_FOR_TWO_BENDS = 1000
-_TESTS = (
-    "each parameter's values against each other (with over 10, against the reference level): on average, "
-    "along each moderator, and at each value of a parameter that it interacts with; screened parameters on "
-    "average only, in a second fit; all with intervals that hold at once"
-)
 
 
 def make_plans(explore: Runs, importance: "Importance", options: RegressionOptions) -> Plans:
@@ -32,14 +29,22 @@ def make_plans(explore: Runs, importance: "Importance", options: RegressionOptio
         for e, s, clear in zip(importance.effects, table["share"], table["clears_floor"], strict=True)
         if clear
     }
-    found = _found(shares, explore.space, options.threshold) | _overlooked(importance, explore, options)
-    found = _without_vacuous(found, explore)
+    found = _without_vacuous(_found(shares, explore.space, options.threshold), explore)
+    scale, notes = Scale.of(explore, options), []
     explored = tuple(effect for effect in found if _split(effect, explore.space)[0])
     if options.plan:
-        main = _given(options.plan, explore)
+        main = _given(options.plan, explore, scale)
+        changes = {
+            topic: why for topic, why in main.reasons.items() if options.plan.reasons.get(topic) != why
+        }
+        notes = [
+            f"In your plan, {topic} is {why}."
+            for topic, why in changes.items()
+            if topic in _changeable(options.plan, explore)
+        ]
         main = main.but(explored=main.explored or explored)
     else:
-        main = _automatic(found, explore).but(explored=explored)
+        main = _automatic(found, _overlooked(found, explore, options), explore, scale).but(explored=explored)
     main = _with_screening(main, options.plan.screened if options.plan else None, explore)
     named, skipped = {}, {}
     for name, given in options.plans.items():
@@ -48,8 +53,13 @@ def make_plans(explore: Runs, importance: "Importance", options: RegressionOptio
         except InputError as error:
             skipped[name] = str(error)
         else:
-            named[name] = _finished(_given(given, explore), explore)
-    return Plans(_finished(main, explore), named, skipped)
+            named[name] = _finished(_given(given, explore, scale), explore)
+    return Plans(_finished(main, explore), named, skipped, tuple(notes))
+
+
+def _changeable(given: PlanOptions, runs: Runs) -> set[str]:
+    """The topics under which `pruned` says what it left out."""
+    return {runs.response, *given.moderators, *map(times, with_implied(given.effects + given.unmoderated))}
 
 
 def _split(effect: Effect, space: Space) -> tuple[Effect, Effect]:
@@ -60,34 +70,29 @@ def _split(effect: Effect, space: Space) -> tuple[Effect, Effect]:
 
 def _found(shares: dict[Effect, float], space: Space, threshold: float) -> dict[Effect, str]:
     """Of the effects above the noise floor, those to follow up: largest first, each with its reason."""
-    found = {
+    return {
         effect: f"{share:.1%} of the variance, above the {100 * threshold:g}% threshold and the noise floor"
         for effect, share in shares.items()
         if share >= threshold and share > 0
     }
-    mixed = [effect for effect in shares if all(_split(effect, space))]
-    if found.keys().isdisjoint(mixed):
-        for effect in mixed[:2]:
-            found[effect] = (
-                f"{shares[effect]:.2%} of the variance, above the noise floor; no effect of a parameter "
-                "with a feature reaches the threshold, so up to two of the largest are taken"
-            )
-    return found
 
 
-def _overlooked(importance: "Importance", runs: Runs, options: RegressionOptions) -> dict[Effect, str]:
-    """With few instances the floor is high, and can hide a crossover that no main effect points to."""
-    table = importance.table
-    found: dict[Effect, str] = {}
-    rows = zip(importance.effects, table["share"], table["clears_floor"], strict=True)
-    doubtful = [(e, share) for e, share, clear in rows if share >= options.threshold and not clear]
-    mixed = [(e, share) for e, share in doubtful if len(e) == 2 and all(_split(e, runs.space))]
-    for effect, share in mixed[:_MOST_MODERATORS]:
-        parameter, feature = _split(effect, runs.space)
-        outline = PlanOptions(response=Response(power=0), effects=(parameter,), moderators=feature)
-        if transformations.moderates(_outlined(outline, runs, AMPLE), runs):
-            found[effect] = f"{share:.1%} of the variance; under the noise floor, but plain in a regression"
-    return found
+def _overlooked(found: dict[Effect, str], runs: Runs, options: RegressionOptions) -> dict[Effect, str]:
+    """Effects that the exploring runs' own contrasts put beyond the margin, largest first.
+
+    Beside one ruinous level, any other effect has a small share of the variance, whatever its size.
+    """
+    contrasts = contrast(runs, options)
+    scale, known = contrasts.scale, set(map(frozenset, found))
+    sizes = {
+        each.effect: each.changes.least.max()
+        for each in sorted(contrasts.answers, key=lambda each: each.changes.least.max())
+    }
+    return {
+        effect: f"not found by fANOVA, but at least {scale.size(size)} in the exploring runs' contrasts"
+        for effect, size in reversed(sizes.items())
+        if size > scale.margin and frozenset(effect) not in known
+    }
 
 
 def _without_vacuous(found: dict[Effect, str], runs: Runs) -> dict[Effect, str]:
@@ -106,19 +111,21 @@ def _without_vacuous(found: dict[Effect, str], runs: Runs) -> dict[Effect, str]:
     return kept
 
 
-def _automatic(found: dict[Effect, str], runs: Runs) -> Plan:
-    space, reasons = runs.space, {times(effect): reason for effect, reason in found.items()}
+def _automatic(found: dict[Effect, str], further: dict[Effect, str], runs: Runs, scale: Scale) -> Plan:
+    """Of the `further` effects, only those with a feature get moderators and random coefficients."""
+    space, reasons = runs.space, {times(effect): reason for effect, reason in (found | further).items()}
     effects: list[Effect] = []
     moderators: list[str] = []
-    for effect in found:
+    unmoderated = [effect for effect in further if not _split(effect, space)[1]]
+    for effect in (effect for effect in found | further if effect not in unmoderated):
         parameters, features = _split(effect, space)
         effects += [parameters] if parameters else []
         moderators += features
         for part in with_implied((parameters, *zip(features))):
             reasons.setdefault(times(part), f"implied by {times(effect)}")
-    for name in (names := [name for effect in effects for name in effect]):
+    for name in (names := [name for effect in effects + unmoderated for name in effect]):
         for parent in sorted(when.names if (when := space[name].when) else ()):
-            if parent in space.names and space[parent].role == "parameter" and parent not in names:
+            if parent in space.names and space[parent].role == "parameter" and (parent,) not in effects:
                 names.append(parent)  # so that its own parents are visited too
                 effects.append((parent,))
                 reasons[parent] = f"it decides whether {name} is active"
@@ -131,54 +138,35 @@ def _automatic(found: dict[Effect, str], runs: Runs) -> Plan:
         reasons[name] += "; no moderator, as " + (
             "larger ones fill the plan" if effects else "no parameter matters"
         )
-    if not effects:
+    if not effects and not unmoderated:
         reasons["effects"] = "no effect of a parameter is above both the threshold and the noise floor"
     outline = PlanOptions(
-        effects=tuple(effects), moderators=tuple(moderators[:_MOST_MODERATORS]), reasons=reasons
+        effects=tuple(effects),
+        unmoderated=tuple(unmoderated),
+        moderators=tuple(moderators[:_MOST_MODERATORS]),
+        reasons=reasons,
     )
-    return _cut_down(_transformed(_outlined(outline, runs, AMPLE), runs), runs, AMPLE)
+    plan = transformations.with_forms(_outlined(outline, runs, scale, AMPLE), runs)
+    return _cut_down(transformations.with_baseline(plan, runs), runs, AMPLE)
 
 
-def _transformed(plan: Plan, runs: Runs) -> Plan:
-    """The response and the forms depend on each other, so each is chosen again given the other."""
-    plan = transformations.with_forms(transformations.with_response(plan, runs), runs)
-    again = transformations.with_response(plan, runs)
-    plan = again if again.response == plan.response else transformations.with_forms(again, runs)
-    whole = transformations.with_baseline(plan, runs)
-    if plan.response.power in (0, 1) or transformations.stays_positive(whole, runs):
-        return whole
-    power = transformations.POWERS[plan.response.power]
-    because = f"the {power} fits better but would predict impossible costs"
-    return transformations.with_baseline(
-        transformations.with_forms(transformations.as_logarithm(plan, because), runs), runs
-    )
-
-
-def _given(given: PlanOptions, runs: Runs) -> Plan:
-    plan = _outlined(given, runs, BARE)
-    if given.response is None:
-        chosen = transformations.with_response(plan, runs)
-        usable = chosen.response.power in (0, 1) or transformations.stays_positive(chosen, runs)
-        plan = (
-            chosen
-            if usable
-            else transformations.as_logarithm(plan, "the best power would predict impossible costs")
-        )
+def _given(given: PlanOptions, runs: Runs, scale: Scale) -> Plan:
+    plan = _outlined(given, runs, scale, BARE)
     return plan if given.reasons else plan.noting("effects", "as given in the config")
 
 
-def _outlined(given: PlanOptions, runs: Runs, demand: int) -> Plan:
+def _outlined(given: PlanOptions, runs: Runs, scale: Scale, demand: int) -> Plan:
     """With implied terms and plain codings, and without what the runs cannot carry."""
     effects = with_implied(given.effects)
     random = effects if given.random is None else with_implied(given.random)
     plan = Plan(
-        response=given.response or Response(power=1),
+        response=given.response or Response(power=0 if scale.log else 1),
         effects=effects,
         moderators=given.moderators,
         unmoderated=with_implied(given.unmoderated, effects),
         random=tuple(effect for effect in effects if set(effect) in map(set, random)),
         explored=given.explored,
-        reasons=given.reasons,
+        reasons=given.reasons | ({} if given.response else {"response": "the scale of the findings"}),
     )
     for name in dict.fromkeys((*plan.parameters, *plan.moderators, *given.codings)):
         plan = _coded(plan, name, given.codings.get(name, Coding()), runs)
@@ -216,9 +204,9 @@ def _with_screening(plan: Plan, wanted: tuple[str, ...] | None, runs: Runs) -> P
                 coding = spline(name, bent, 4, runs) if settings >= _RUNS_FOR_TWO_BENDS else bent
             plan = plan.but(codings=plan.codings | {name: coding})
     if screened:
-        reason = "outside the model, but tested; a number gets a spline, in case it is best mid-range"
+        reason = "only in a second fit, for the figures; a number gets a spline, in case it bends"
         plan = plan.noting("screened", reason)
-    return plan.but(screened=screened).noting("tests", _TESTS)
+    return plan.but(screened=screened)
 
 
 def _finished(plan: Plan, runs: Runs) -> Plan:

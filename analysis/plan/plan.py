@@ -28,6 +28,11 @@ def times(effect: Effect) -> str:
     return " × ".join(effect)
 
 
+def effect_name(effect: Effect) -> str:
+    """As the result tables have it."""
+    return ":".join(sorted(effect))
+
+
 class _Dumper(yaml.SafeDumper):
     """Lists and codings on one line, and quotes around any text that a reader could take for a number."""
 
@@ -65,7 +70,8 @@ class Plan(PlanOptions):
         power, multiply, cost = self.response.power, self.response.multiply, runs.response
         left = f"log({cost})" if power == 0 else cost if power == 1 else f"{cost}^{power:g}"
         left = left if multiply == 1 else f"{multiply:g} * {left}"
-        instance = runs.instance if runs.design.blocked and runs.instance_count > 1 else None
+        unit = "family" if runs.family_of else runs.instance
+        instance = unit if runs.design.blocked and runs.instance_count > 1 else None
         random = " + ".join(["1", *map(":".join, self.random)])
         return self.but(
             formula=f"{left} ~ {self.fixed_part}" + (f" + ({random} | {instance})" if instance else "")
@@ -98,6 +104,8 @@ class Plans:
     named: dict[str, Plan]
     skipped: dict[str, str]
     """The named plans that do not suit the study, and why."""
+    notes: tuple[str, ...] = ()
+    """What had to be changed in the user's own main plan."""
 
     def documents(self) -> dict[str, str]:
         named = {f"plans/{name}.yaml": plan.to_yaml() for name, plan in self.named.items()}

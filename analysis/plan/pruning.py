@@ -65,7 +65,7 @@ class _Builder:
     reasons: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.instances = self.runs.unit_count
+        self.instances = self.runs.family_count
         self.distinct = self.runs.table[self.runs.space.names].nunique()
 
     def add_effect(self, effect: Effect, moderated: bool) -> None:
@@ -110,6 +110,14 @@ class _Builder:
     def add_random(self, effect: Effect) -> None:
         plan, runs = self.plan, len(self.runs)
         if effect not in plan.effects or not self.runs.design.blocked or self.runs.instance_count == 1:
+            return
+        by_level = [name for name in effect if plan.codings[name].form in ("levels", "members")]
+        repeats = self.runs.table.duplicated([self.runs.instance, *by_level]).sum()
+        if repeats < self.runs.instance_count:
+            # The fit would take each level's noise for its own variance, and weigh the quiet levels alone.
+            self.reasons[f"random {times(effect)}"] = (
+                "left out, as its levels are not repeated on an instance"
+            )
             return
         count = 1 + self._columns((*plan.random, effect), plan)
         # Each variance and covariance is estimated from pairs of runs on the same instance.

@@ -1,4 +1,4 @@
-"""Chooses the forms of the cost and of numeric factors, by how well each predicts held-out instances."""
+"""Chooses the forms of numeric factors, by how well each predicts held-out instances."""
 
 from collections.abc import Callable
 from itertools import product
@@ -15,15 +15,8 @@ from heurlens.analysis.plan.pruning import AMPLE, pruned
 from heurlens.analysis.plan.response import transform
 from heurlens.analysis.runs import Runs
 from heurlens.design.experiment_design import FEWEST_INSTANCES
-from heurlens.design.regression_options import Coding, Response
+from heurlens.design.regression_options import Coding
 
-POWERS = {
-    0.0: "logarithm",
-    1.0: "untransformed value",
-    0.5: "square root",
-    -0.5: "reciprocal root",
-    -1.0: "reciprocal",
-}
 _FOLDS = 10
 _EXTRA_BASELINE = 3
 _POINTS_PER_COLUMN = 10
@@ -34,10 +27,8 @@ _MILD = ("linear", "sqrt", "log")
 _FOR_ANOTHER_FORM = 0.5
 """It costs no coefficient."""
 _FOR_A_SPLINE = 1.0
-_FOR_A_POWER_OR_FEATURE = 2.0
-"""Another power gives up the logarithm's exact percentages; another feature is the best of many tried."""
-_FOR_A_MODERATOR = 2.5
-"""It overrules fANOVA's noise floor."""
+_FOR_A_FEATURE = 2.0
+"""It is the best of many tried."""
 
 
 def held_out_errors(y: Floats, x: Floats, unit: np.ndarray) -> Floats:
@@ -64,42 +55,12 @@ def _within(plan: Plan, runs: Runs, y: Floats) -> Floats:
     centred = (both - both.groupby(runs.blocks).transform("mean")).to_numpy()
     x = centred[:, y.shape[1] :]
     x = x[:, np.abs(x).max(axis=0) > 1e-9 * both.abs().max().to_numpy()[y.shape[1] :]]
-    held_out = runs.units if runs.unit_count >= FEWEST_INSTANCES else np.arange(len(runs))
+    held_out = runs.families if runs.family_count >= FEWEST_INSTANCES else np.arange(len(runs))
     return held_out_errors(centred[:, : y.shape[1]], x, held_out)
-
-
-def moderates(plan: Plan, runs: Runs) -> bool:
-    """Whether the plan predicts far better with its moderators than without."""
-    y = _modelled(plan, runs)[:, None]
-    return beats(_within(plan, runs, y)[0], _within(plan.but(moderators=()), runs, y)[0], _FOR_A_MODERATOR)
 
 
 def _modelled(plan: Plan, runs: Runs) -> Floats:
     return transform(runs.table[runs.response].to_numpy(), plan.response)
-
-
-def with_response(plan: Plan, runs: Runs) -> Plan:
-    """Box and Cox's power, judged within instances: pooled, it would mostly fit their differences in size."""
-    cost = runs.table[runs.response].to_numpy()
-    if cost.min() <= 0:
-        return plan.but(response=Response(power=1)).noting(
-            "response", "untransformed, as some values are not above zero"
-        )
-    logs = np.log(cost) - np.log(cost).mean()
-    candidates = np.column_stack([np.expm1(power * logs) / power if power else logs for power in POWERS])
-    errors = _within(plan, runs, candidates)
-    best = int(errors.sum(axis=1).argmin())
-    if not beats(errors[best], errors[0], _FOR_A_POWER_OR_FEATURE):
-        return as_logarithm(plan, "no other Box-Cox power predicts clearly better within instances")
-    power = list(POWERS)[best]
-    multiply = 1 if power > 0 else 10.0 ** round(2 - power * np.log10(cost).mean())
-    saving = 1 - errors[best].sum() / errors[0].sum()
-    reason = f"the {POWERS[power]}: within instances it leaves {saving:.0%} less error than the logarithm"
-    return plan.but(response=Response(power=power, multiply=multiply)).noting("response", reason)
-
-
-def as_logarithm(plan: Plan, because: str) -> Plan:
-    return plan.but(response=Response(power=0)).noting("response", f"the logarithm, as {because}")
 
 
 def with_forms(plan: Plan, runs: Runs) -> Plan:
@@ -152,9 +113,7 @@ def with_baseline(plan: Plan, runs: Runs) -> Plan:
     for _ in range(min(_EXTRA_BASELINE, len(others))):
         trials = {name: recoded(name)(completed(name, Coding(), runs)[0]) for name in others}
         name = min(others, key=lambda name: errors(trials[name]).sum())
-        if not beats(errors(trials[name]), errors(plan), _FOR_A_POWER_OR_FEATURE) or not _fits(
-            trials[name], runs
-        ):
+        if not beats(errors(trials[name]), errors(plan), _FOR_A_FEATURE) or not _fits(trials[name], runs):
             break
         coding, reason = _best_form(name, runs, recoded(name), errors)
         plan = recoded(name)(coding).noting(
@@ -162,17 +121,6 @@ def with_baseline(plan: Plan, runs: Runs) -> Plan:
         )
         others.remove(name)
     return plan
-
-
-def stays_positive(plan: Plan, runs: Runs) -> bool:
-    """Whether the baseline keeps well above zero, where a power has no inverse and per cent no meaning."""
-    instances, means = _instance_means(plan, runs)
-    x = _baseline_matrix(plan, runs, instances)
-    x = x / np.maximum(np.abs(x).max(axis=0), np.finfo(float).tiny)
-    inverse = np.linalg.pinv(x)
-    fitted = x @ (inverse @ means[:, 0])
-    errors = np.sqrt(np.einsum("jp,pj->j", x, inverse).clip(0)) * np.std(means[:, 0] - fitted)
-    return bool((fitted > 10 * errors).all())
 
 
 def _instance_means(plan: Plan, runs: Runs) -> tuple[pd.DataFrame, Floats]:

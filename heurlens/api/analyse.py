@@ -26,6 +26,7 @@ def analyse(
     features: Declared = None,
     ignore: Iterable[str] = (),
     feature_table: Any = None,
+    family: str | None = None,
     sheet: str | Sequence[str] = (),
     penalise: bool | None = None,
     literal_costs: bool = False,
@@ -50,6 +51,7 @@ def analyse(
         features: the same for features.
         ignore: columns to leave out.
         feature_table: a DataFrame or a file with a row of features for each instance.
+        family: the column that groups near-copies of an instance. A family counts as one in every error.
         sheet: a workbook's sheet; or several, whose names then make the column `sheet`.
         penalise: whether a failed run gets the worst cost on its instance, or is left out. By default it
             does where a table's failures depend on a parameter.
@@ -68,6 +70,7 @@ def analyse(
         features=features,
         ignore=ignore,
         feature_table=feature_table,
+        family=family,
         sheet=sheet,
         penalise=penalise,
         literal_costs=literal_costs,

@@ -15,6 +15,7 @@ from heurlens.analysis.importance.result import Importance
 from heurlens.analysis.importance.selection import Selection
 from heurlens.api.starting import plain, start
 from heurlens.design.analysis_options import AnalysisOptions
+from heurlens.design.errors import InputError, suggest
 from heurlens.design.expression import Expression
 from heurlens.design.importance_options import ImportanceOptions
 from heurlens.design.values import Setting
@@ -94,6 +95,9 @@ def _read(
     runs: Any, response: str, instance: str | None, options: dict[str, Any]
 ) -> tuple[Dataset, dict[str, Any]]:
     """The runs, and those options that do not concern reading them."""
+    known = [*(field.name for field in fields(ReadOptions)), *ImportanceOptions.model_fields]
+    for key in sorted(options.keys() - known):
+        raise InputError(f"unknown key '{key}'; {suggest(key, known)}")
     reading = {field.name: options.pop(field.name) for field in fields(ReadOptions) if field.name in options}
     if instance is None and options.get("costs", "auto") == "auto":
         options["costs"] = "raw"

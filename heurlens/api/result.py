@@ -15,7 +15,7 @@ from heurlens.readers.dataset import Dataset
 from heurlens.saving import Files
 from heurlens.stages import analysing, reporting, running
 from heurlens.stages.declaring import Results
-from heurlens.stages.given import SEED
+from heurlens.stages.given import REGRESSION, SEED
 
 if TYPE_CHECKING:
     from heurlens.report.section import Picture, Section
@@ -24,7 +24,10 @@ _LEADING = 6
 
 
 class Analysis:
-    """`plan`, `fit` and `findings` are None if the runs could confirm nothing; `obstacle` then says why."""
+    """If the runs could confirm nothing, `obstacle` says why.
+
+    `plan`, `fit`, `contrasts`, `findings` and `advice` are then None.
+    """
 
     def __init__(self, dataset: Dataset, inputs: list[Path], results: Results) -> None:
         self.dataset, self.inputs, self.results, self.seed = dataset, inputs, results, results[SEED]
@@ -41,6 +44,8 @@ class Analysis:
         self.plan = self.plans.main if self.plans else None
         self.fit = self.confirmation.model.fit if self.confirmation else None
         self.findings = self.confirmation.findings if self.confirmation else None
+        compared = results[analysing.contrasts]
+        self.contrasts, self.parameters = compared.table if compared else None, results[analysing.parameters]
         self.advice = self.confirmation.advice if self.confirmation else None
 
     @property
@@ -50,6 +55,8 @@ class Analysis:
     @property
     def caveats(self) -> list[str]:
         test = f"Saved with them, {FILE_NAME} is a study that would test them."
+        if self.results[REGRESSION].model_fields_set:
+            test += " The `regression` options were not used."
         return [f"Exploratory results only: {self.obstacle}. {test}"] if self.obstacle else []
 
     @property

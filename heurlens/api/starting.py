@@ -10,9 +10,10 @@ import pandas as pd
 from heurlens.analysis.runs import Runs
 from heurlens.design.analysis_options import AnalysisOptions
 from heurlens.design.domains import Range
+from heurlens.design.regression_options import is_numeric
 from heurlens.design.report_options import ReportOptions
-from heurlens.design.seeds import bits_at, require_seed
-from heurlens.design.splits import CONFIRM, EXPLORE
+from heurlens.design.seeds import require_seed
+from heurlens.design.splits import CONFIRM, EXPLORE, shuffled
 from heurlens.experiment.run_table import SplitRuns
 from heurlens.readers.dataset import Dataset
 from heurlens.stages.declaring import Results
@@ -46,11 +47,13 @@ def plain(value: Any) -> Any:
 
 
 def _random_half(runs: Runs, seed: int) -> list[str]:
-    """An instance's side depends on the seed and the names alone."""
-    shuffled = sorted(
-        runs.table[runs.instance].unique(), key=lambda name: bits_at((seed, "split", str(name)))
-    )
-    return shuffled[len(shuffled) // 2 :]
+    """Whole families, and half of each class. An instance's side does not depend on the order of the rows."""
+    table = runs.table.drop_duplicates(runs.instance).sort_values(runs.instance, ascending=False)
+    names = table[runs.instance]
+    families = names.map(runs.family_of) if runs.family_of else names
+    classes = table[[factor.name for factor in runs.space.features if not is_numeric(factor)]].astype(object)
+    pack = shuffled(dict(zip(families, map(str, classes.to_numpy().tolist()), strict=True)), (seed, "split"))
+    return list(names[families.isin(pack[len(pack) // 2 :])])
 
 
 def _split(dataset: Dataset, split: str, kept_back: list[str]) -> SplitRuns:
@@ -71,4 +74,7 @@ def _run_table(runs: Runs) -> pd.DataFrame:
     factors = [*runs.space.features, *runs.space.parameters]
     whole = [f.name for f in factors if isinstance(f.domain, Range) and f.domain.integer]
     names = [*([runs.instance] if runs.instance else []), *(f.name for f in factors), runs.response]
-    return runs.table[names].astype(dict.fromkeys(whole, "Int64"))
+    table = runs.table[names].astype(dict.fromkeys(whole, "Int64"))
+    if runs.family_of and "family" not in table:
+        table.insert(1, "family", table[runs.instance].map(runs.family_of))
+    return table

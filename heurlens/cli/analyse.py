@@ -32,6 +32,9 @@ def analyse(
     feature: Annotated[list[str] | None, Option(metavar=_DECLARED, help="Make a column a feature.")] = None,
     ignore: Annotated[list[str] | None, Option(metavar="NAME", help="Leave a column out.")] = None,
     feature_table: Annotated[Path | None, Option(help="A table with a row of features an instance.")] = None,
+    family: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column that groups near-copies of an instance.")
+    ] = None,
     sheet: Annotated[
         list[str] | None, Option(metavar="NAME", help="A workbook's sheet. Repeat to stack several.")
     ] = None,
@@ -75,6 +78,7 @@ def analyse(
         features=dict(map(_declaration, feature or [])),
         ignore=ignore or [],
         feature_table=feature_table,
+        family=family,
         sheet=sheet or [],
         penalise=penalise,
         literal_costs=literal_costs,

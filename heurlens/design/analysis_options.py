@@ -1,8 +1,10 @@
 """A study's `importance:` and `regression:` sections, for runs that were made elsewhere."""
 
-from pydantic import Field
+from typing import Any
 
-from heurlens.design.errors import located
+from pydantic import Field, model_validator
+
+from heurlens.design.errors import InputError, located
 from heurlens.design.importance_options import ImportanceOptions
 from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.schema import Schema
@@ -12,6 +14,15 @@ from heurlens.design.space import Space
 class AnalysisOptions(Schema):
     importance: ImportanceOptions = Field(default_factory=ImportanceOptions)
     regression: RegressionOptions = Field(default_factory=RegressionOptions)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_other_files(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "studies" in given:
+            raise InputError("this is a whole config; keep only one study's `importance:` and `regression:`")
+        if isinstance(given, dict) and "effects" in given:
+            raise InputError("this is a plan; indent it under `regression:` and `plan:`")
+        return given
 
     def check(self, space: Space) -> None:
         with located("importance"):

@@ -81,9 +81,11 @@ class InstancesConfig(Schema):
     """Patterns such as `data/*.txt`, or folders."""
     features: str | None = None
     """A table whose column `instance` holds each file's name. Default: the built-in features."""
+    family: str | None = None
+    """The column of `features` that groups near-copies. A family stays in one split, and counts as one."""
     verify: int = Field(20, ge=0, le=MAX_INSTANCES)
     """Further instances that check the advice and the ablation with real runs; 0 for none.
-    If no file is left over, the study's own instances do, with new seeds."""
+    Where they are too few, the study's own instances are added, with new seeds."""
 
 
 class ParameterConfig(Schema):

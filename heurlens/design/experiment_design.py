@@ -17,6 +17,8 @@ class Design:
     """Most runs share their instance with other runs, so settings can be compared within instances."""
     shared_settings: Literal["drawn", "chosen"] | None = None
     """Set if the instances share a small part of the possible settings: random ones, or hand-picked ones."""
+    shared_seed: bool = False
+    """Settings recur on many instances, and always with the same seed."""
     raced: bool = False
     """Some instances met only the better settings, as in a tuner's race."""
     tuned: str | None = None

@@ -78,6 +78,14 @@ class Space:
             current = settled
         return {name: current[name] for name in setting}
 
+    def independent_features(self, name: str) -> list[str]:
+        """Those that were drawn independently of this feature; none if it is a parameter."""
+        tied = {name}.union(*(group for group in self.dependent_features if name in group))
+        return [each.name for each in self.features if each.name not in tied and self[name].role == "feature"]
+
+    def is_active(self, factor: Factor, setting: Setting) -> bool:
+        return factor.when is None or factor.when.holds(dict.fromkeys(self.names) | dict(setting))
+
     def allows(self, setting: Setting) -> bool:
         values = dict.fromkeys(self.names) | dict(setting)
         return not any(rule.holds(values) for rule in self.forbidden)

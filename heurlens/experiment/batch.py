@@ -33,8 +33,7 @@ class Listed(NamedTuple):
     """A setting that is to be checked with real runs."""
 
     setting: Setting
-    splits: set[str]
-    """Those whose instances may check it."""
+    instances: set[str]
 
 
 class Finished(NamedTuple):

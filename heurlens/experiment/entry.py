@@ -23,6 +23,7 @@ class Entry:
     path: Path | None = None
     copy_of: str | None = None
     """An earlier instance with the same content and features. The analyses count the two as one."""
+    family: str | None = None
 
 
 def scaled(count: int, scale: float) -> int:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError
@@ -30,8 +31,7 @@ def try_study(study: Study, store: Path) -> Iterator[str]:
     sample = draw_sample(study)
     each = {EXPLORE: study.config.settings, CONFIRM: study.config.settings, VERIFY: LISTED_SETTINGS}
     counts = {split: len(entries) for split, entries in sample.entries.items()}
-    if any(entry.split != VERIFY for entry in sample.entries[VERIFY]):
-        each[VERIFY] //= 2  # each setting goes to one of the two splits that stand in
+    counts[VERIFY] = study.instances.counts[VERIFY]
     yield (
         f"{study.name}: {counts[EXPLORE]:,} + {counts[CONFIRM]:,} instances × {each[EXPLORE]:,} "
         f"settings, and about {counts[VERIFY] * each[VERIFY]:,} runs to check the conclusions"
@@ -66,8 +66,8 @@ def try_study(study: Study, store: Path) -> Iterator[str]:
         took = time.perf_counter() - start
     yield f"  one run on {entry.name}: cost {spell(round(outcome.cost, 6))} in {took:.2g} s"
     runs = sum(counts[split] * each[split] for split in counts)
-    weight = sum(
-        (study.run_seconds(other) or 1) * each[split] for split in counts for other in sample.entries[split]
+    weight = runs * fmean(
+        study.run_seconds(other) or 1 for other in sample.entries[EXPLORE] + sample.entries[CONFIRM]
     )
     seconds = took * weight / (study.seconds_of(entry, run.budget) or 1)
     disk = _REPORT_BYTES + runs * (_BYTES_A_RUN + len(json.dumps(outcome.solution)))

@@ -1,24 +1,32 @@
 """Instances from the user's files, dealt to the splits by seed."""
 
 import glob
+import math
 import os
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from heurlens.design.config import MAX_INSTANCES, InstancesConfig
 from heurlens.design.domains import Range
 from heurlens.design.errors import InputError, located, suggest
-from heurlens.design.seeds import bits_at
-from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY
+from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY, shuffled
+from heurlens.design.values import spell
 from heurlens.experiment.catalogue import problem_of
 from heurlens.experiment.entry import Entry, scaled
 from heurlens.fingerprint import fingerprint
 from heurlens.instances.problem import InstanceError, Problem
 from heurlens.solvers.sources import digest_files, stat_files
+
+
+class _Described(NamedTuple):
+    digest: str
+    features: dict[str, Any]
+    quantities: dict[str, float]
+    """The numbers that a budget may use."""
+    family: str | None
 
 
 @dataclass(frozen=True)
@@ -35,10 +43,12 @@ class InstanceFiles:
     def __post_init__(self) -> None:
         for key in [*(self.config.model_extra or ()), *(["grid"] if self.config.grid else [])]:
             raise InputError(
-                f"unknown key '{key}' for files; {suggest(key, ['count', 'features', 'verify'])}"
+                f"unknown key '{key}' for files; {suggest(key, ['count', 'features', 'family', 'verify'])}"
             )
         if self.table and not self.table.is_file():
             raise InputError(f"features: there is no file {self.table}; paths start from the config's folder")
+        if self.config.family and not self.table:
+            raise InputError("family: it names a column of the table `features`; give that table too")
         if not 2 <= len(self.paths) <= 2 * MAX_INSTANCES:
             raise InputError(
                 f"files: two splits take 2 to {2 * MAX_INSTANCES:,} files, not {len(self.paths):,}"
@@ -94,46 +104,64 @@ class InstanceFiles:
 
     @cached_property
     def _dealt(self) -> dict[str, list[Entry]]:
-        """Explore takes from the top of the shuffled pack, confirm from the bottom. Twins stay together."""
+        """Explore takes from the top of the shuffled pack, and confirm from the bottom.
+
+        Identical files stay together, and so do families.
+        """
         described = self._describe()
+        twins: dict[str, list[str]] = {}
+        for name, each in described.items():
+            twins.setdefault(each.digest, []).append(name)
         groups: dict[str, list[str]] = {}
-        for name, (digest, _, _) in described.items():
-            groups.setdefault(digest, []).append(name)
+        for names in twins.values():
+            groups.setdefault(described[names[0]].family or names[0], []).extend(names)
         if len(groups) < 2:
+            alike = "of one family" if len(twins) > 1 else "identical"
             raise InputError(
-                "files: all are identical, and two splits need two different ones; add an instance"
+                f"files: all are {alike}, and two splits need two different ones; add an instance"
             )
-        if len(groups) < len(described):
-            self.notes.append(
-                f"{len(described) - len(groups)} files repeat another; each stays in its twin's split."
+        if repeated := len(described) - len(twins):
+            self.notes.append(f"{repeated} files repeat another; each stays in its twin's split.")
+        classes = {
+            key: tuple(
+                value for value in described[names[0]].features.values() if isinstance(value, str | bool)
             )
-        pack = sorted(groups.values(), key=lambda names: bits_at((self.seed, "deal", names[0])))
-        counts = self.counts
-        explore = min(counts[EXPLORE], len(pack) - len(pack) // 2)
-        confirm = min(counts[CONFIRM], len(pack) // 2)
+            for key, names in groups.items()
+        }
+        pack = shuffled(classes, (self.seed, "deal"))
+        wanted = {split: math.ceil(count * len(pack) / len(twins)) for split, count in self.counts.items()}
+        explore = min(wanted[EXPLORE], len(pack) - len(pack) // 2)
+        confirm = min(wanted[CONFIRM], len(pack) // 2)
         hands = {
             EXPLORE: pack[:explore],
             CONFIRM: pack[::-1][:confirm],
-            VERIFY: pack[explore : len(pack) - confirm][: counts[VERIFY]],
+            VERIFY: pack[explore : len(pack) - confirm][: wanted[VERIFY]],
         }
         dealt: dict[str, list[Entry]] = {split: [] for split in hands}
         for split, hand in hands.items():
-            for index, name in enumerate(chain.from_iterable(hand)):
-                digest, features, quantities = described[name]
-                twin = next(other for other in groups[digest] if described[other][1] == features)
+            for index, (key, name) in enumerate((each, name) for each in hand for name in groups[each]):
+                digest, features, quantities, family = described[name]
+                twin = next(other for other in twins[digest] if described[other].features == features)
                 # The split is left out, so a file that changes sides when others are added keeps its runs.
-                place, copy_of = (self.seed, name), None if twin == name else twin
-                content = digest if self.problem else digest_files([self.paths[name]])
+                place, copy_of, path = (self.seed, name), None if twin == name else twin, self.paths[name]
+                content = digest if self.problem else digest_files([path])
                 dealt[split].append(
-                    Entry(name, split, index, place, content, features, quantities, self.paths[name], copy_of)
+                    Entry(
+                        name,
+                        split,
+                        index,
+                        place,
+                        content,
+                        features,
+                        quantities,
+                        path,
+                        copy_of,
+                        family and key,
+                    )
                 )
-        if counts[VERIFY] and not dealt[VERIFY]:
-            # The advice is then checked on exploring instances, and the ablation on confirming ones.
-            dealt[VERIFY] = dealt[EXPLORE][: counts[VERIFY]] + dealt[CONFIRM][: counts[VERIFY]]
         return dealt
 
-    def _describe(self) -> dict[str, tuple[str, dict[str, Any], dict[str, float]]]:
-        """Each file's digest, its features, and the numbers that a budget may use."""
+    def _describe(self) -> dict[str, _Described]:
         problem = self.problem or problem_of(next(iter(self.paths.values())))
         try:
             read = {name: _digest_and_features(path, problem) for name, path in self.paths.items()}
@@ -147,14 +175,22 @@ class InstanceFiles:
         if self.table:
             with located("features"):
                 rows = _read_features(self.table, list(self.paths))
-        return {
-            name: (
-                digest,
-                rows[name],
-                built_in | {k: v for k, v in rows[name].items() if isinstance(v, int | float)},
-            )
-            for name, (digest, built_in) in read.items()
-        }
+        described = {}
+        for name, (digest, built_in) in read.items():
+            family = self._take_family(name, rows[name])
+            numbers = {key: value for key, value in rows[name].items() if isinstance(value, int | float)}
+            described[name] = _Described(digest, rows[name], built_in | numbers, family)
+        return described
+
+    def _take_family(self, name: str, features: dict[str, Any]) -> str | None:
+        column = self.config.family
+        if column is None:
+            return None
+        if column not in features:
+            raise InputError(f"family: {self.table} has no column '{column}'; {suggest(column, features)}")
+        if (family := features.pop(column)) is None:
+            raise InputError(f"family: {name} has no '{column}' in {self.table}; fill it in")
+        return spell(family)
 
 
 def _digest_and_features(path: Path, problem: Problem[Any] | None) -> tuple[str, dict[str, Any]]:

@@ -40,6 +40,8 @@ def run_table(study: Study, sample: Sample, finished: Sequence[Finished]) -> pd.
     columns = {
         factor.name: [run.entry.features.get(factor.name) for run in finished] for factor in space.features
     }
+    if study.config.instances.family:
+        columns = {study.config.instances.family: [run.entry.family for run in finished], **columns}
     columns |= {
         factor.name: [run.setting.get(factor.name) for run in finished] for factor in space.parameters
     }
@@ -76,7 +78,12 @@ def collect(study: Study, sample: Sample, split: str, finished: Sequence[Finishe
     name = _objective(study, sample)
     merged = merged[["instance", *sample.space.names, "cost"]].rename(columns={"cost": name})
     runs = Runs.of(merged, sample.space, name, maximise=study.config.maximise, design=study.design)
-    runs = replace(runs, failure_regions=find_failure_regions(table, sample.space, table["status"] != "ok"))
+    families = {each.name: each.family for part in sample.entries.values() for each in part if each.family}
+    runs = replace(
+        runs,
+        family_of=families,
+        failure_regions=find_failure_regions(table, sample.space, table["status"] != "ok"),
+    )
     tables = {f"{split}/runs": table, f"{split}/timings": _timing_table(finished)}
     if len(failures):
         tables[f"{split}/failures"] = failures

@@ -10,7 +10,7 @@ from heurlens.design.errors import InputError, located
 from heurlens.design.expression import Expression
 from heurlens.design.parameters import Parameter
 from heurlens.design.space import Factor, Space, joined
-from heurlens.design.splits import CONFIRM, EXPLORE, SPLITS
+from heurlens.design.splits import CONFIRM, EXPLORE, SPLITS, VERIFY
 from heurlens.design.values import Setting, Value
 from heurlens.experiment.entry import Entry
 from heurlens.experiment.generated import Generated
@@ -28,6 +28,11 @@ class Sample:
     space: Space
     solver_identity: str
     notes: tuple[str, ...]
+
+    @property
+    def for_checks(self) -> list[Entry]:
+        """Every instance, in the order in which real runs take them to check a conclusion."""
+        return [*self.entries[VERIFY], *self.entries[CONFIRM], *self.entries[EXPLORE]]
 
     @property
     def pictured(self) -> Entry:
@@ -99,7 +104,7 @@ def _space(study: Study, entries: list[Entry], settings: list[Setting]) -> Space
         raise InputError("parameters: none varies; give at least one a distribution or a list")
     names = list(dict.fromkeys(name for entry in entries for name in entry.features))
     features = [_feature(study, name, [entry.features.get(name) for entry in entries]) for name in names]
-    taken = list(RESERVED)
+    taken = [*RESERVED, *filter(None, [study.config.instances.family])]
     for factor in [*parameters, *features]:
         if factor.name in taken:
             raise InputError(f"the run table has another column '{factor.name}'; rename this {factor.role}")

@@ -51,7 +51,11 @@ class Study:
 
     @property
     def design(self) -> Design:
-        return Design(blocked=self.config.settings > 1)
+        seeds = [each.distribution for each in self.parameters.declared if each.name == "seed"]
+        fixed = any(isinstance(each, Levels) and len(each.values) == 1 for each in seeds)
+        others = [each.distribution for each in self.parameters.declared if each.name != "seed"]
+        recur = all(isinstance(each, Levels) for each in others)
+        return Design(blocked=self.config.settings > 1, shared_seed=fixed and recur)
 
     @cached_property
     def _declared(self) -> Parameters:
@@ -138,8 +142,10 @@ class Study:
                     f"{solver.name} cannot solve {problem.name}; use its own problem's generator"
                 )
             design = InstanceDesign.read(given, problem.per_instance, problem.per_element, self.config.effort)
-            if given.features or not (given.count or design.grid):
-                raise InputError("a generator needs `count`, the instances a split, and takes no `features`")
+            if given.features or given.family or not (given.count or design.grid):
+                raise InputError(
+                    "a generator needs `count`, the instances a split, and takes no `features` or `family`"
+                )
             count = scaled(given.count or max(1, len(design.grid) // 2), self.scale)
             verify = min(count, given.verify, max(round(given.verify * self.scale), _FEWEST_VERIFYING))
             return Generated(problem, design, self.seed, {EXPLORE: count, CONFIRM: count, VERIFY: verify})

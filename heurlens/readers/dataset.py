@@ -15,7 +15,7 @@ from heurlens.analysis.tuning import Tuning, compare_best
 from heurlens.design.errors import InputError, located
 from heurlens.design.space import Space
 from heurlens.readers.account import describe
-from heurlens.readers.design import take_split, with_design
+from heurlens.readers.design import take_families, take_split, with_design
 from heurlens.readers.failures import settle_failures
 from heurlens.readers.features import features_of, instance_column, telling_features
 from heurlens.readers.log import Log, as_table, covering, with_declarations
@@ -37,6 +37,7 @@ class ReadOptions:
     features: Declared = None
     ignore: Iterable[str] = ()
     feature_table: Any = None
+    family: str | None = None
     sheet: str | Sequence[str] = ()
     penalise: bool | None = None
     literal_costs: bool = False
@@ -46,7 +47,7 @@ class ReadOptions:
 @dataclass(frozen=True)
 class Dataset:
     runs: Runs
-    """In an order that does not depend on the file's, unless a study wrote it."""
+    """In an order that does not depend on the file's, unless it holds a study's own two splits."""
     failures: pd.DataFrame
     roles: pd.DataFrame
     """A row a column: its role, and how it was read."""
@@ -77,6 +78,14 @@ def read_dataset(source: Any, options: ReadOptions) -> Dataset:
         table, options.instance, (options.parameters, options.features, options.ignore), notes
     )
     table, options = _with_features(table, options, log, notes)
+    table, family_of = take_families(table, options.instance, options.family)
+    for name in sorted(
+        {family_of[each] for each in confirming if family_of}
+        & {v for k, v in family_of.items() if k not in confirming}
+    ):
+        raise InputError(
+            f"the family '{name}' is in both splits; put it in one, or ignore the column of splits"
+        )
     declarations = (options.maximise, options.parameters, options.features, options.ignore)
     roles = infer_roles(table, str(options.response), options.instance, *declarations)
     space = with_declarations(roles.runs, log.space) if log else roles.runs.space
@@ -84,16 +93,19 @@ def read_dataset(source: Any, options: ReadOptions) -> Dataset:
         roles, space, *(list(by_column(table, n)) for n in (options.ignore, options.parameters))
     )
     settled = settle_failures(roles, table[roles.runs.response], log, options.penalise, options.literal_costs)
-    runs, rows = _usable_runs(roles, space, settled.cost, keep_order=is_own_run_table(table))
-    runs = replace(runs, failure_regions=settled.failure_regions)
-    runs, tuning = with_design(runs, log.tuner if log else None, options.tuned), None
+    runs, rows = _usable_runs(
+        roles, space, settled.cost, keep_order=bool(confirming) and is_own_run_table(table)
+    )
+    runs = replace(runs, failure_regions=settled.failure_regions, family_of=family_of)
+    seeds = _seeds(table, roles, log, rows)
+    runs, tuning = with_design(runs, log.tuner if log else None, options.tuned, seeds), None
     if runs.design.tuned:
         # How often a tuner tried a value says where it searched, so values are weighed evenly.
         evenly = [replace(f, as_observed=False) if f.role == "parameter" else f for f in space]
         runs = replace(runs, space=replace(space, factors=tuple(evenly)))
     if runs.design.tuned or log:
         elites = [] if log is None else log.settings.loc[list(log.elites)].to_dict("records")
-        tuning = compare_best(runs, _seeds(table, roles, log, rows), elites)
+        tuning = compare_best(runs, seeds, elites)
     notes += [*remarks, *settled.notes]
     return Dataset(runs, settled.failures, account, notes, tuning, log, confirming, roles.set_aside)
 
@@ -111,7 +123,8 @@ def _from_table(
     table: pd.DataFrame, options: ReadOptions, costs: list[str]
 ) -> tuple[pd.DataFrame, ReadOptions, list[str]]:
     notes, table = list(table.attrs.get(NOTES, ())), with_plain_labels(table)
-    named = (options.parameters, options.features, options.ignore)
+    family = [name for name in table if fold(name) == fold(options.family or "")]
+    named = (options.parameters, options.features, options.ignore, family)
     free = table.drop(columns=[name for names in named for name in by_column(table, names)])
     if options.instance is None:
         instance = instance_column(free[[name for name in free if fold(name) not in map(fold, costs)]])
@@ -161,6 +174,7 @@ def _with_features(
                 raise InputError(f"the runs have another column '{name}'; rename one")
     joined = joined.drop(columns=table.columns, errors="ignore")
     kept = telling_features(joined[~instances.duplicated()])
+    kept = [name for name in joined if name in kept or fold(name) == fold(options.family or "")]
     if left := len(joined.columns) - len(kept):
         few = f"{instances.nunique():,} instances cannot tell them from the other {len(kept)}"
         notes.append(f"{left} features of the table were left out: {few}.")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from heurlens.analysis.arrays import Ints
 from heurlens.analysis.codes import row_codes
-from heurlens.analysis.labels import Declared, by_column, fold
+from heurlens.analysis.labels import Declared, by_column, find_column, fold
 from heurlens.analysis.runs import Runs
 from heurlens.design.errors import InputError
 from heurlens.design.experiment_design import FEWEST_INSTANCES, Design
@@ -25,7 +25,9 @@ _PLANNED_VALUES = 5
 """A design made by hand gives a number at most this many values."""
 
 
-def with_design(runs: Runs, tuner: str | None = None, tuned: bool | None = None) -> Runs:
+def with_design(
+    runs: Runs, tuner: str | None = None, tuned: bool | None = None, seeds: pd.Series | None = None
+) -> Runs:
     """`tuner` names the tuner whose log this is. `tuned` is the user's word, which overrules the runs."""
     if tuned is False:
         sign = None
@@ -34,6 +36,7 @@ def with_design(runs: Runs, tuner: str | None = None, tuned: bool | None = None)
     design = Design(
         blocked=runs.instance is not None and is_blocked(runs.instance_codes),
         shared_settings=_shared_settings(runs),
+        shared_seed=seeds is not None and _has_shared_seed(runs, seeds),
         raced=_raced(runs.instance_codes, runs.setting_codes),
         tuned=sign,
         exploratory=_why_exploratory(runs, sign),
@@ -50,13 +53,32 @@ def take_split(
     if column is None or instance is None:
         return table, []
     sides = table[column].astype(str).str.strip().str.lower()
-    if set(sides) != {EXPLORE, CONFIRM}:
+    if not {EXPLORE, CONFIRM} <= set(sides):
         return table, []
+    for row in np.flatnonzero(~sides.isin([EXPLORE, CONFIRM])):
+        mend = f"write {EXPLORE} or {CONFIRM}, or leave the run out"
+        raise InputError(f"'{column}' holds '{table[column].iloc[row]}' in run {row + 1:,}; {mend}")
     names = as_levels(table[instance], declared=("NA",)).astype(str)
     for name in sorted(set(names[sides == EXPLORE]) & set(names[sides == CONFIRM])):
         raise InputError(f"the instance '{name}' is in both splits; mend the column '{column}', or ignore it")
     notes.append(f"The column '{column}' says which instances explore and which confirm.")
     return table.drop(columns=column), sorted(set(names[sides == CONFIRM]))
+
+
+def take_families(
+    table: pd.DataFrame, instance: str | None, family: str | None
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The table without the column of families, and each instance's family."""
+    if family is None:
+        return table, {}
+    if instance is None:
+        raise InputError("families group instances; name the column that holds the instances")
+    column = find_column(table, family)
+    names, families = (as_levels(table[name], declared=("NA",)).astype(object) for name in (instance, column))
+    known = families.groupby(names).first()
+    for name in known.index[families.groupby(names).nunique() != 1]:
+        raise InputError(f"the instance '{name}' needs exactly one '{column}'; mend that column")
+    return table.drop(columns=[column] if column != instance else []), dict(known)
 
 
 def is_blocked(instances: Ints) -> bool:
@@ -70,6 +92,10 @@ def _why_exploratory(runs: Runs, tuned: str | None) -> str | None:
         return "the runs have no instances, so none can be kept back"
     if (count := runs.instance_count) < 2 * FEWEST_INSTANCES:
         return f"it takes {2 * FEWEST_INSTANCES} instances to keep half back, and the runs have {count}"
+    if runs.family_count < FEWEST_INSTANCES:
+        return (
+            f"it takes {FEWEST_INSTANCES} families to keep half back, and the runs have {runs.family_count}"
+        )
     return None
 
 
@@ -85,6 +111,11 @@ def _shared_settings(runs: Runs) -> Literal["drawn", "chosen"] | None:
     # In a design made by hand, no two numbers take a new value in most settings.
     varied = settings.select_dtypes("number").nunique() > max(count / 2, _PLANNED_VALUES)
     return "drawn" if varied.sum() > 1 else "chosen"
+
+
+def _has_shared_seed(runs: Runs, seeds: pd.Series) -> bool:
+    recur = _RECURRENCES * runs.setting_count <= len(runs)
+    return recur and bool(seeds.groupby(runs.setting_codes).nunique().max() == 1)
 
 
 def _raced(instances: Ints, settings: Ints) -> bool:

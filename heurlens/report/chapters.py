@@ -3,8 +3,7 @@
 from functools import partial
 
 from heurlens.design import exhibits as kinds
-from heurlens.design.domains import Levels
-from heurlens.report.figures import checks, effects, estimates, paths, shares
+from heurlens.report.figures import checks, contrasts, estimates, paths, shares
 from heurlens.report.results import StudyResults
 from heurlens.report.section import Group
 from heurlens.report.studio import Drawing, Studio
@@ -12,8 +11,7 @@ from heurlens.report.tables import exploring, models
 
 _MARGINALS = (3, 5)
 """The fewest and the most that are drawn."""
-_MOST_EFFECTS = 3
-_MOST_BANDS = 6
+_MOST_EFFECTS = 6
 VISIBLE_SHARE = 0.01
 
 Wanted = dict[str, kinds.Part | Drawing]
@@ -58,7 +56,7 @@ def importance(studio: Studio) -> list[Group]:
     if ablation := results.ablation:
         wanted = {f"ablation {way}": partial(paths.ablation, ablation, way) for way in ("forward", "reverse")}
         wanted["ablation"] = partial(exploring.ablation, ablation)
-        moves = (ablation.table["step"] > 0).any()
+        moves = (ablation.table["step"] > 0).any() and not ablation.withheld
         groups.append(
             studio.group(
                 "Ablation: from one setting to another",
@@ -74,20 +72,24 @@ def dependence(studio: Studio) -> list[Group]:
     confirmation = studio.results.confirmation
     if confirmation is None:
         return []
-    model, space = confirmation.model, studio.results.space
-    tested = [each for each in confirmation.comparisons if each.axis.name in model.plan.parameters]
-    pairs = [each for each in tested if each.context and each.context.name in model.plan.moderators]
-    levelled = [
-        each for each in tested if not each.context and isinstance(space[each.axis.name].domain, Levels)
-    ]
+    model, compared = confirmation.model, confirmation.contrasts
+    confirmed = [each for each in compared.answers if compared.scale.stated(each.changes).any()]
+    confirmed.sort(key=lambda each: -each.changes.least.max())
+    changing, averages = (
+        [each for each in confirmed if bool(each.context) == kind] for kind in (True, False)
+    )
     wanted: Wanted = {
-        f"effect {' by '.join(each.effect)}": partial(effects.tested, model, each, confirmation.scale)
-        for each in (*pairs[:_MOST_BANDS], *levelled[:_MOST_EFFECTS])
+        f"effect {' by '.join(each.effect)} {each.axis.member}".strip(): partial(
+            contrasts.effect, model, compared, each
+        )
+        for each in (*changing[:_MOST_EFFECTS], *averages[:_MOST_EFFECTS])
     }
+    remarks = [] if changing else ["No effect was shown to change with a feature or with another parameter."]
+    if len(confirmed) > len(wanted):
+        remarks.append(
+            f"Of {len(confirmed)} confirmed effects, {len(wanted)} are drawn; contrasts.csv has all."
+        )
     wanted["advice"] = partial(estimates.advice, confirmation.advice.table)
-    remarks = [] if pairs else ["No effect in the plan changes with a feature of the instance."]
-    if len(pairs) > _MOST_BANDS:
-        remarks = [f"Of {len(pairs)} pairs of a parameter and a feature, the first {_MOST_BANDS} are drawn."]
     reasons = [f"{topic}: {reason}" for topic, reason in model.plan.reasons.items()]
     whole: Wanted = {"coefficients": kinds.Estimates(), "coefficients table": kinds.Coefficients()}
     return [

@@ -80,7 +80,9 @@ def _confirmation(results: StudyResults) -> list[str]:
     return [
         f"Following Corstjens et al., we then froze the regression {model.plan.formula}, "
         f"and fitted it by {method} to a separate {_sample(results.confirm)}.",
-        "The findings rest on jackknife errors and on simultaneous (max-t) intervals.",
+        "The findings are contrasts between groups of runs on the same instances, from both samples.",
+        "They are adjusted for the other parameters by a cross-fitted ridge regression.",
+        "Their errors come from a jackknife, and their intervals are simultaneous (Bonferroni).",
         *(
             ["We also sampled the posterior, which is in coefficients.csv; this page gives the REML fit."]
             if results.confirmation.posterior

@@ -11,7 +11,10 @@ from heurlens.stages.given import IMPORTANCE, REGRESSION, SEED
 from heurlens.stages.running import confirm, explore
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from heurlens.analysis.confirmation import Confirmation
+    from heurlens.analysis.contrasts.asking import Contrasts
     from heurlens.analysis.importance.ablation import Ablation
     from heurlens.analysis.importance.exploration import Exploration
     from heurlens.analysis.importance.result import Importance
@@ -78,14 +81,39 @@ def plan(
     return None if split.runs.design.exploratory else make_plans(split.runs, shares, options)
 
 
+@stage("comparing the runs", target="contrasts.csv", priority=6)
+def contrasts(
+    first: SplitRuns = explore.result,
+    second: SplitRuns | None = confirm.result,
+    options: RegressionOptions = REGRESSION.result,
+) -> Contrasts | None:
+    from heurlens.analysis.contrasts.asking import contrast
+
+    return contrast(first.runs.joined(second.runs), options) if second else None
+
+
 # It yields to the batches, so that the studies end side by side.
 @stage("fitting", target="coefficients.csv", priority=5)
 def fit(
     plans: Plans | None = plan.result,
     split: SplitRuns | None = confirm.result,
+    compared: Contrasts | None = contrasts.result,
     options: RegressionOptions = REGRESSION.result,
     seed: int = SEED.result,
 ) -> Confirmation | None:
     from heurlens.analysis import confirmation
 
-    return confirmation.confirm(plans, split.runs, options, seed) if plans and split else None
+    return (
+        confirmation.confirm(plans, split.runs, compared, options, seed)
+        if plans and split and compared
+        else None
+    )
+
+
+@stage("", target="parameters.csv", local=True)
+def parameters(
+    shares: Importance = importance.result, fitted: Confirmation | None = fit.result
+) -> pd.DataFrame:
+    from heurlens.analysis.findings.parameters import parameter_table
+
+    return parameter_table(shares, fitted)

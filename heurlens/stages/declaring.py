@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
+from heurlens.design.spreadsheet import to_csv
 from heurlens.saving import Files, contents
 
 T = TypeVar("T")
@@ -53,6 +54,8 @@ class Stage(Source[T_co]):
     """It is too short to send to a cluster."""
     priority: int = 0
     """Of the jobs that are ready, Snakemake starts the highest first."""
+    module: str = ""
+    """Where it is declared, which is all that its job imports. `all_stages` fills it in."""
 
     @cached_property
     def inputs(self) -> dict[str, Source[Any]]:
@@ -65,7 +68,9 @@ class Stage(Source[T_co]):
         return list(studies) if self.shared else [study]
 
     def files(self, result: object) -> Files:
-        """A result may itself be the files."""
+        """A result may itself be the files, or the table that `target` names."""
+        if hasattr(type(result), "to_csv"):
+            return {self.target: to_csv(result)}
         return result if isinstance(result, dict) else {} if self.provisional else contents(result)
 
 
@@ -82,9 +87,14 @@ def all_stages() -> dict[str, Stage[Any]]:
     """Those in any module of this folder, by name."""
     folder = str(Path(__file__).parent)
     modules = [import_module(f"{__package__}.{module.name}") for module in pkgutil.iter_modules([folder])]
-    return {
-        each.name: each for module in modules for each in vars(module).values() if isinstance(each, Stage)
-    }
+    found: dict[str, Stage[Any]] = {}
+    for module in modules:
+        for each in vars(module).values():
+            if isinstance(each, Stage) and (
+                each.name not in found or each.function.__module__ == module.__name__
+            ):
+                each.module, found[each.name] = module.__name__, each
+    return found
 
 
 class Results:

@@ -31,11 +31,7 @@ def describe(study: Study = STUDY.result, drawn: Sample = sample.result) -> Desc
     trial = (
         [f"This is a trial on {100 * study.scale:g}% of the study's instances."] if study.scale < 1 else []
     )
-    counts = {
-        f"{split} instances": len(entries)
-        for split, entries in drawn.entries.items()
-        if entries and entries[0].split == split
-    }
+    counts = {f"{split} instances": len(entries) for split, entries in drawn.entries.items() if entries}
     counts["settings an instance"] = study.config.settings
     return Description(
         name=study.name,

@@ -50,8 +50,13 @@ def solving(
         if drawn.solver_identity != study.solver_identity:
             raise InputError("the solver's files changed while the study ran; start it again")
         settings = study.config.settings if listed is None else len(listed)
-        slots = cut(study, drawn.entries[split], settings, batch.number - 1, batch.total)
-        slots = [slot for slot in slots if not listed or slot.entry.split in listed[slot.number - 1].splits]
+        entries = drawn.entries[split]
+        if listed is not None:
+            entries = [
+                entry for entry in drawn.for_checks if any(entry.name in each.instances for each in listed)
+            ]
+        slots = cut(study, entries, settings, batch.number - 1, batch.total)
+        slots = [slot for slot in slots if not listed or slot.entry.name in listed[slot.number - 1].instances]
         runs = perform(
             study, slots, folder.store, None if listed is None else [each.setting for each in listed]
         )

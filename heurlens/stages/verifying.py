@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY
+from heurlens.design.splits import VERIFY
 from heurlens.design.values import Setting
 from heurlens.experiment.batch import Finished, Listed
 from heurlens.experiment.sample import Sample
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
     from heurlens.analysis.confirmation import Confirmation
     from heurlens.analysis.importance.ablation import Ablation
+
+
+_FEWEST_IN_A_CHECK = 12
 
 
 class Conclusion(NamedTuple):
@@ -40,20 +43,30 @@ class Conclusion(NamedTuple):
 @stage("", local=True, priority=5)
 def list_settings(
     study: Study = EXPERIMENT.result,
+    drawn: Sample = sample.result,
     confirmation: Confirmation | None = fit.result,
     path: Ablation = ablation.result,
 ) -> list[Listed]:
-    """If no instance is spare, each estimate is checked on the split that it does not come from."""
+    """Spare instances come first. Where a region has too few of them, the study's own are added."""
+    import pandas as pd
+
+    from heurlens.analysis.advice.regions import within
+
+    if not (count := study.instances.counts[VERIFY]):
+        return []
+    pool, fewest = drawn.for_checks, min(_FEWEST_IN_A_CHECK, study.config.instances.verify)
+    features = pd.DataFrame([entry.features for entry in pool], [entry.name for entry in pool])
+    wanted = [(setting, features.index[: max(count, fewest)]) for setting in path.settings]
+    for advised in confirmation.advice.recommendations if confirmation else ():
+        inside = within(advised.region, features)
+        names = features.index[inside][: max(inside[:count].sum(), fewest)]
+        wanted += [(advised.setting, names), (confirmation.advice.baseline, names)] if confirmation else []
     listed: list[Listed] = []
-    for wanted, unseen in (
-        (confirmation.settings if confirmation else [], EXPLORE),
-        (path.settings, CONFIRM),
-    ):
-        for setting in filter(None, map(study.runnable, wanted)):
-            known = next((each for each in listed if each.setting == setting), None)
-            if known is None:
-                listed.append(known := Listed(setting, {VERIFY}))
-            known.splits.add(unseen)
+    for setting, names in wanted:
+        if (runnable := study.runnable(setting)) is not None:
+            if not (same := [each for each in listed if each.setting == runnable]):
+                listed += (same := [Listed(runnable, set())])
+            same[0].instances.update(names)
     return listed
 
 
@@ -79,16 +92,16 @@ def conclude(
     table = run_table(study, drawn, finished)
     columns = table[["instance", *(factor.name for factor in drawn.space.features), "cost"]]
 
-    def costs(wanted: list[Setting], unseen: str) -> pd.DataFrame:
+    def costs(wanted: list[Setting]) -> pd.DataFrame:
         """The runs of these settings, with each one's position among them as `setting`."""
         parts = [columns[:0].assign(setting=0)]
         for position, setting in enumerate(map(study.runnable, wanted)):
-            own = [run.setting == setting and run.entry.split in (VERIFY, unseen) for run in finished]
+            own = [run.setting == setting for run in finished]
             parts.append(columns[own].assign(setting=position))
         return pd.concat(parts, ignore_index=True)
 
-    if confirmation and len(observed := costs(confirmation.settings, EXPLORE)):
+    if confirmation and len(observed := costs(confirmation.settings)):
         confirmation = confirmation.observe(observed)
-    if len(observed := costs(path.settings, CONFIRM)):
+    if len(observed := costs(path.settings)):
         path = path.observe(observed)
     return Conclusion(confirmation, path, table, failure_table(finished))

@@ -44,9 +44,8 @@ class Fingerprints:
 
 
 def _source_files(stage: Stage[Any]) -> frozenset[Path]:
-    """The declarations, the stage's `data`, and every module of the package that its job can import."""
-    named = map(_locate, ("stages", *stage.data))
-    return _imported_by(stage.function.__module__) | _imported_by(_JOB) | set(named)
+    """The stage's `data`, and every module of the package that its job can import."""
+    return _imported_by(stage.module) | _imported_by(_JOB) | set(map(_locate, stage.data))
 
 
 @cache

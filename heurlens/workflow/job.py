@@ -5,6 +5,7 @@ import sys
 import time
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from heurlens.experiment.loading import Project
 from heurlens.experiment.results_folder import ResultsFolder
 from heurlens.files import fetch, keep, write_whole
 from heurlens.solvers.protocol import RunFailed
-from heurlens.stages.declaring import Source, Stage, all_stages
+from heurlens.stages.declaring import Source, Stage
 from heurlens.stages.given import BATCH, FOLDER, Batch, Given
 from heurlens.workflow.requests import write_receipt
 from heurlens.workflow.status import Status
@@ -37,7 +38,7 @@ class Job:
         asked = json.loads(request.read_bytes())
         results = next(folder for folder in request.absolute().parents if folder.name == ".work").parent
         project = Project(Path(asked["config"]), asked["written"], Path(asked["folder"]), results)
-        stage = all_stages()[asked["stage"]]
+        stage = getattr(import_module(asked["module"]), asked["stage"])
         return cls(stage, project, asked["fingerprint"], Status(asked["study"], stage.name), batches, batch)
 
     @cached_property

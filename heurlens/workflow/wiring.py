@@ -89,6 +89,7 @@ class Pipeline:
             if (name, stage) in self._stale or not self.folder.request(name, stage, wanted).exists():
                 own = {"studies": {name: project.written["studies"][name]}, "only": []} if name else {}
                 content = {
+                    "module": all_stages()[stage].module,
                     "config": str(project.path),
                     "folder": str(project.folder),
                     "written": project.written | own,

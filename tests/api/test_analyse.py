@@ -194,5 +194,32 @@ def test_the_example_table_is_its_scripts_output():
 
 def test_a_notebook_shows_the_advice_and_the_figures():
     analysis = hl.analyse(random_design())
-    assert "the advised setting is move = reverse" in analysis._repr_html_()
+    assert "use move = reverse" in analysis._repr_html_()
     assert analysis.figures["importance"]._repr_html_().startswith('<img src="data:image/png;base64,iVBOR')
+
+
+def test_a_sole_parameter_clears_the_noise_floor_only_if_it_matters():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"instance": np.repeat(range(20), 6), "algorithm": np.tile(list("abc"), 40)})
+    for effect, clears in ((0.1, True), (0, False)):
+        cost = np.exp(effect * (table["algorithm"] == "b") + 0.02 * random.normal(size=len(table)))
+        assert list(hl.analyse(table.assign(cost=cost)).importance.table["clears_floor"]) == [clears]
+
+
+def test_each_parameter_has_a_row():
+    analysis = hl.analyse(random_design())
+    table = analysis.parameters.set_index("parameter")
+    assert set(table.index) == {factor.name for factor in analysis.explore.space.parameters}
+    assert tuple(table.loc["move", ["verdict", "best"]]) == ("confirmed", "reverse")
+    assert table["verdict"]["idle"] != "confirmed" and pd.isna(table["best"]["idle"])
+    largest = analysis.contrasts.query("effect == 'move'")["estimate"].abs().max()
+    assert abs(table["estimate"]["move"]) == pytest.approx(largest, rel=0.15)
+
+
+def test_the_order_of_a_studys_own_rows_does_not_matter():
+    table = random_design()
+    own = table.drop(columns=["seed", "cost"], errors="ignore").assign(
+        seed=range(len(table)), cost=table["cost"], status="ok"
+    )
+    first, second = (hl.fanova(each, instance="instance").table for each in (own, own[::-1]))
+    pd.testing.assert_frame_equal(first, second)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.confirmation import confirm
+from heurlens.analysis.contrasts.asking import contrast
 from heurlens.analysis.importance.ablation import ablate, endpoints
 from heurlens.analysis.importance.selection import select
 from heurlens.analysis.plan.choosing import make_plans
@@ -65,10 +66,10 @@ def explored(runs, importance=None, **keys):
 
 def confirmed(first, second, regression=None, importance=None, **keys):
     exploration, options = explored(first, importance).exploration, RegressionOptions.read(regression or {})
-    plans = make_plans(first, exploration.main, options)
+    plans, contrasts = make_plans(first, exploration.main, options), contrast(first.joined(second), options)
     return StudyResults(
         name="study", title=MARKUP, explore=first, confirm=second, exploration=exploration,
-        confirmation=confirm(plans, second, options, 0), **PLAIN | keys,
+        confirmation=confirm(plans, second, contrasts, options, 0), **PLAIN | keys,
     )  # fmt: skip
 
 

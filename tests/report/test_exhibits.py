@@ -21,7 +21,7 @@ def test_a_study_gets_every_general_figure(awkward):
     stems = {name.removeprefix("figures/")[:-4] for name in awkward.section.files() if name.endswith(".pdf")}
     assert stems >= {
         "importance", "marginal-a-b", "selection-forward", "selection-backward", "ablation-forward",
-        "ablation-reverse", "coefficients", "effect-a-b", "effect-a-b-by-time-s", "effect-größe-by-value",
+        "ablation-reverse", "coefficients", "effect-a-b", "effect-a-b-by-time-s", "effect-größe",
         "advice", "check-residuals", "check-qq", "check-vif", "check-influence", "check-variances",
     }  # fmt: skip
 
@@ -57,13 +57,13 @@ def test_no_cell_of_a_download_is_a_formula(awkward):
 
 def test_an_effect_figure_holds_the_intervals_that_the_findings_rest_on(awkward):
     rows = list(csv.reader(io.StringIO(awkward.section.items()["effect-a-b-by-time-s"].csv)))
-    drawn = np.array([row[2:] for row in rows if row[0] == "$x_{$"], dtype=float)
-    (tested,) = (
-        each for each in awkward.results.confirmation.comparisons if each.effect == ("a:b/..", "time (s)")
-    )
-    pair = tested.axis.pairs.tolist().index([tested.axis.values.index("$x_{$"), tested.axis.anchor])
-    found = tested.differences[pair]
-    assert drawn == pytest.approx(100 * np.expm1(np.column_stack([found.value, found.low, found.high])))
+    drawn = np.array([row[3:] for row in rows if row[:2] == ["contrast", "$x_{$"]], dtype=float)
+    table = awkward.results.confirmation.contrasts.table
+    listed = table[(table["a"] == "$x_{$") & (table["b"] == "_50%") & table["where"].str.startswith("time")]
+    assert drawn.shape == (3, 3)
+    assert drawn == pytest.approx(listed[["estimate", "low", "high"]].to_numpy())
+    curve = np.array([row[2:4] for row in rows if row[:2] == ["regression", "$x_{$"]], dtype=float)
+    assert curve[:, 1] == pytest.approx(100 * np.expm1(0.05 * curve[:, 0] / 100), abs=0.5)
 
 
 def test_the_page_answers_first_then_follows_its_order(awkward):

@@ -16,6 +16,7 @@ SAME = [
     "importance.csv",
     "plan.yaml",
     "coefficients.csv",
+    "contrasts.csv",
     "findings.csv",
     "verdicts.csv",
     "importance/selection.csv",
@@ -100,3 +101,10 @@ def test_an_instance_cannot_be_in_both_splits():
     table = random_design()
     with pytest.raises(hl.InputError, match="is in both splits"):
         hl.analyse(table.assign(split=np.resize(["Explore", "Confirm"], len(table))))
+
+
+def test_a_slip_in_the_column_of_splits_is_named():
+    table = random_design()
+    sides = np.where(pd.factorize(table["instance"])[0] % 2, "explore", "confirm")
+    with pytest.raises(hl.InputError, match="'split' holds 'explor' in run 1;"):
+        hl.analyse(table.assign(split=["explor", *sides[1:]]))

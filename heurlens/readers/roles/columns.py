@@ -117,4 +117,6 @@ def _as_subsets(names: tuple[str, ...]) -> Levels | None:
     ]
     ordered = sorted(members, key=lambda member: sum(other + member in known for other in members))
     joins = {"".join(subset) for count in range(size) for subset in combinations(ordered[:size], count + 1)}
-    return Levels.subsets(ordered) if joins == known and len(members) == size else None
+    # Three short names, such as Solomon's classes C, R and RC, fit by coincidence.
+    convincing = size > 2 or min(map(len, members)) > 2
+    return Levels.subsets(ordered) if joins == known and len(members) == size and convincing else None

@@ -2,12 +2,9 @@
 
 from itertools import product
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from heurlens.analysis.findings.comparisons import Comparison
-from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.model.model import Model
 from heurlens.analysis.wording import as_text
 from heurlens.design.errors import InputError
@@ -33,12 +30,12 @@ def by_level(model: Model, request: ByLevel, response: str) -> Sketch:
         levels[compared] = [level for level in levels[compared] if level != model.reference[compared]]
     measure = _measure(model, request.unit) if contrast else "cost"
     points = _level_points(model, levels, request.at, measure)
-    quantity = _quantity(points, measure, response)
+    quantity = quantity_of(points, measure, response)
     rows, *others = sorted(levels, key=lambda name: -len(levels[name]))
-    shown, note = _extremes(points, rows, marks.MOST_ROWS)
+    shown, note = extremes(points, rows, marks.MOST_ROWS)
     placed, series = quantity.place(points), {}
     for name in others:
-        chosen, more = _extremes(points, name, marks.MOST_SERIES)
+        chosen, more = extremes(points, name, marks.MOST_SERIES)
         series, note = {level: placed.xs(level, level=name).loc[shown] for level in chosen}, note + more
     against = f"against {show(model.reference[compared])}" * contrast
     where = f"at {_spelt(request.at)}" * bool(request.at)
@@ -66,43 +63,8 @@ def bands(model: Model, parameter: str, feature: str, response: str) -> Sketch:
     where = f"at {_spelt(path.held)}" * bool(path.held)
     held = _held(model, {parameter, *path.points})
     return _along(
-        model, points, _quantity(points, measure, response), model.reference[parameter], where, held
+        model, points, quantity_of(points, measure, response), model.reference[parameter], where, held
     )
-
-
-def tested(model: Model, comparison: Comparison, scale: Scale) -> Sketch:
-    """The very intervals that the findings were read from, so that a figure and a sentence agree."""
-    axis, context = comparison.axis, comparison.context
-    anchored = np.flatnonzero(axis.pairs[:, 1] == axis.anchor)[::-1]
-    if axis.basis.numeric and context:
-        anchored = anchored[marks.spaced(len(anchored), marks.MOST_SERIES)]
-    found = comparison.differences[anchored]
-    names = [spell(axis.values[at]) for at in axis.pairs[anchored, 0]]
-    if not np.isfinite(found.value).any():
-        raise InputError("the runs cannot estimate any of it")
-    index = pd.Index(names, name=axis.name)
-    if context:
-        index = pd.MultiIndex.from_product([names, context.values], names=[axis.name, context.name])
-    ends = {"value": found.value, "low": found.low, "high": found.high}
-    points = pd.DataFrame({name: scale.shown(values).ravel() for name, values in ends.items()}, index)
-    quantity = _quantity(points, "percent" if scale.log else "difference", scale.response)
-    reference = axis.values[axis.anchor]
-    averaged = " It is averaged over the other parameters and features."
-    if context:
-        return _along(model, points, quantity, reference, context.proviso.strip(" ()"), averaged)
-    shown, note = _extremes(points, axis.name, marks.MOST_ROWS)
-
-    def draw(axes: Axes) -> None:
-        marks.level_dots(axes, quantity.place(points).loc[shown], marks.level_looks(axis.basis.factor))
-        label_rows(axes, shown, axis.name)
-        quantity.mark(axes, axes.xaxis, 4)
-        heading(axes, f"against {as_text(reference)}")
-
-    reading = (
-        f"A dot is the change in {scale.response} against {as_text(reference)}, with the findings' interval."
-    )
-    data, height = points.reset_index(allow_duplicates=True), marks.rows_height(len(shown)) + 0.2
-    return Sketch(f"Effect of {axis.name}", reading + averaged + note, data, draw, height)
 
 
 def _along(
@@ -111,8 +73,8 @@ def _along(
     """`points` is indexed by a parameter's values and a feature's."""
     parameter, feature = points.index.names
     along_levels = isinstance(model.reference[feature], str)
-    shown, note = _extremes(points, parameter, marks.MOST_SERIES if along_levels else marks.MOST_CURVES)
-    rows, more = _extremes(points, feature, marks.MOST_ROWS) if along_levels else ([], "")
+    shown, note = extremes(points, parameter, marks.MOST_SERIES if along_levels else marks.MOST_CURVES)
+    rows, more = extremes(points, feature, marks.MOST_ROWS) if along_levels else ([], "")
     series = {name: points.xs(name, level=0) for name in shown}
     looks = {name: look(place) for place, name in enumerate(shown)} | marks.level_looks(
         model.space[parameter]
@@ -181,7 +143,7 @@ def _points(tables: list[pd.DataFrame], measure: str, band: str, index: pd.Index
     )
 
 
-def _extremes(points: pd.DataFrame, name: str, most: int) -> tuple[list[str], str]:
+def extremes(points: pd.DataFrame, name: str, most: int) -> tuple[list[str], str]:
     """The levels to show, in their own order, so that figures can be compared."""
     means = points["value"].groupby(level=name, sort=False).mean()
     shown, note = marks.extremes(means, most)
@@ -192,7 +154,7 @@ def _measure(model: Model, unit: str) -> str:
     return "percent" if unit == "percent" and model.positive else "difference"
 
 
-def _quantity(points: pd.DataFrame, measure: str, response: str) -> Quantity:
+def quantity_of(points: pd.DataFrame, measure: str, response: str) -> Quantity:
     if measure == "cost":
         return Quantity(f"predicted {response}")
     if measure == "difference":

@@ -51,6 +51,7 @@ def coefficients(model: Model, published: Published, response: str) -> Sketch:
 
 def advice(whole: pd.DataFrame) -> Sketch:
     table = whole[whole[["predicted_gain", "observed_gain"]].fillna(0).any(axis=1)]
+    table = table.assign(predicted_gain_low=np.nan, predicted_gain_high=np.nan)
     series = {
         name: marks.points(table, f"{name}_gain", f"{name}_gain_low", f"{name}_gain_high")
         for name in ("predicted", "observed")
@@ -59,9 +60,9 @@ def advice(whole: pd.DataFrame) -> Sketch:
     if not series:
         raise InputError("the advice has no gain")
     reading = (
-        "What the advised setting gains: as the model predicts it"
-        + (", and in real runs on other instances" if "observed" in series else "")
-        + ". Lines are intervals."
+        "What the best sampled setting gains, "
+        + " and ".join({"predicted": "as predicted", "observed": "in new runs"}[name] for name in series)
+        + ". A line is the interval of a measured gain."
     )
     label = f"gain ({table['unit'].iloc[0]})"
     rows = [

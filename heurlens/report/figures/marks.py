@@ -1,6 +1,6 @@
 """What the figures are made of: rows of dots with intervals, and curves with bands.
 
-Points are a table with the columns value, low and high.
+Points are a table with the columns value, low and high. A column `model` is drawn as a tick beside each dot.
 """
 
 import math
@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike
 from heurlens.design.domains import Levels
 from heurlens.design.space import Factor
 from heurlens.report.figures.axes import Quantity, factor_axis, legend
-from heurlens.report.style import FAINT, LINES, PALE, Look, look, shorten
+from heurlens.report.style import FAINT, GREY, LINES, PALE, Look, look, shorten
 
 MOST_ROWS = 24
 MOST_SERIES = 4
@@ -67,6 +67,12 @@ def key(style: Look, line: bool = True) -> Line2D:
 def dots(axes: Axes, rows: ArrayLike, points: pd.DataFrame, style: Look) -> None:
     axes.hlines(rows, points["low"], points["high"], color=style.colour, linewidth=0.9)
     axes.plot(points["value"], rows, linestyle="", **style.point)
+    _ticks(axes, rows, points)
+
+
+def _ticks(axes: Axes, rows: ArrayLike, points: pd.DataFrame) -> None:
+    if "model" in points:
+        axes.plot(points["model"], rows, linestyle="", marker="|", markersize=8, color=GREY, zorder=1.5)
 
 
 def level_dots(axes: Axes, points: pd.DataFrame, looks: Mapping[str, Look]) -> None:
@@ -76,6 +82,7 @@ def level_dots(axes: Axes, points: pd.DataFrame, looks: Mapping[str, Look]) -> N
     axes.hlines(range(len(points)), points["low"], points["high"], color=colours, linewidth=0.9)
     for row, (value, style) in enumerate(zip(points["value"], styles, strict=True)):
         axes.plot(value, row, **style.point)
+    _ticks(axes, range(len(points)), points)
 
 
 def dodged_dots(axes: Axes, series: Series, looks: Mapping[str, Look], title: str = "") -> None:
@@ -90,28 +97,45 @@ def dodged_dots(axes: Axes, series: Series, looks: Mapping[str, Look], title: st
 
 
 def curves(
-    axes: Axes, series: Series, looks: Mapping[str, Look], title: str, along: Factor, quantity: Quantity
+    axes: Axes,
+    series: Series,
+    looks: Mapping[str, Look],
+    title: str,
+    along: Factor,
+    quantity: Quantity,
+    over: Series | None = None,
 ) -> None:
-    """Each series is indexed by the values of `along`."""
+    """Each series is indexed by the values of `along`. So is each of `over`, which is drawn as dots."""
     series = {name: quantity.place(points) for name, points in series.items()}
+    over = {name: quantity.place(points) for name, points in (over or {}).items()}
     if len(series) > MOST_SERIES:
-        _panels(axes, series, looks, along, quantity)
+        _panels(axes, series, over, looks, along, quantity)
         return
     for name, points in series.items():
-        _curve(axes, points, looks[name])
+        _curve(axes, points, over.get(name), looks[name])
     factor_axis(axes, axes.xaxis, along)
     quantity.mark(axes, axes.yaxis, 6)
-    legend(axes, {name: key(looks[name]) for name in series}, title)
+    if list(series) != [along.name]:
+        legend(axes, {name: key(looks[name]) for name in series}, title)
 
 
-def _curve(axes: Axes, points: pd.DataFrame, style: Look, markers: bool = True) -> None:
+def _curve(
+    axes: Axes, points: pd.DataFrame, over: pd.DataFrame | None, style: Look, markers: bool = True
+) -> None:
     x = points.index.to_numpy(dtype=float)
     axes.fill_between(x, points["low"], points["high"], color=style.colour, alpha=0.2, linewidth=0)
-    axes.plot(x, points["value"], markevery=max(1, len(x) // 4) if markers else [-1], **style.point)
+    every = [] if over is not None else max(1, len(x) // 4) if markers else [-1]
+    axes.plot(x, points["value"], markevery=every, **style.point)
+    if over is not None:
+        places = over.index.to_numpy(dtype=float)
+        axes.vlines(places, over["low"], over["high"], color=style.colour, linewidth=0.9)
+        axes.plot(places, over["value"], linestyle="", **style.point)
     axes.grid(axis="y")
 
 
-def _panels(axes: Axes, series: Series, looks: Mapping[str, Look], along: Factor, quantity: Quantity) -> None:
+def _panels(
+    axes: Axes, series: Series, over: Series, looks: Mapping[str, Look], along: Factor, quantity: Quantity
+) -> None:
     """Many curves hide each other, whatever their colours: each gets a panel, with the rest behind it."""
     figure = axes.figure
     axes.remove()
@@ -124,7 +148,7 @@ def _panels(axes: Axes, series: Series, looks: Mapping[str, Look], along: Factor
         first = panels[0] if panels else None
         panel = figure.add_subplot(grid[place], sharex=first, sharey=first)
         panel.add_collection(LineCollection(lines, colors=PALE, linewidths=0.4, zorder=0.9))
-        _curve(panel, points, looks[name], markers=False)
+        _curve(panel, points, over.get(name), looks[name], markers=False)
         panel.set_title(_two_lines(name), pad=2, y=1, linespacing=LINES)
         lowest = place >= len(series) - _PANEL_COLUMNS
         panel.tick_params(labelbottom=lowest, labelleft=place % _PANEL_COLUMNS == 0, labelsize=7.5)

@@ -10,13 +10,11 @@ from heurlens.analysis.importance.ablation import Ablation
 from heurlens.analysis.importance.selection import Selection
 from heurlens.report.canvas import Sketch
 from heurlens.report.figures import marks
-from heurlens.report.figures.axes import label_axis, label_rows, legend, zero_line
+from heurlens.report.figures.axes import label_axis, label_rows, legend
 from heurlens.report.formats import figure
 from heurlens.report.style import BLUE, PALE, RED, Look, shorten
 
 _REPEAT: dict[str, Any] = {"color": PALE, "linewidth": 0.6, "zorder": 1.8}
-_HALF = (2, 18)
-"""The ticks and the label's characters that fit half a figure."""
 _MEAN, _REAL = Look(BLUE), Look(RED, "s", hollow=True)
 
 
@@ -59,23 +57,19 @@ def ablation(result: Ablation, direction: str) -> Sketch:
     ]
     shown = _telling(len(steps), direction == "forward")
     data, steps, repeats, labels = steps, steps.iloc[shown], repeats.iloc[shown], labels[shown]
-    rows, run = np.arange(len(steps)), bool("observed" in steps and steps["observed"].notna().any())
+    rows = np.arange(len(steps))
+    # Real runs cannot be normalised as the forest's costs are, so then only the table has them.
+    run = "observed" in steps and steps["observed"].notna().any() and result.costs in ("relative", "raw")
 
     def draw(axes: Axes) -> None:
-        if run:
-            whole = axes.figure
-            axes.remove()
-            axes, real = whole.subplots(1, 2, sharey=True)
         axes.plot(repeats.to_numpy(), np.arange(len(repeats)), **_REPEAT)
         axes.plot(steps["predicted"], rows, **_MEAN.point)
         keys = {"predicted": marks.key(_MEAN), "each repeat": Line2D([], [], **_REPEAT)}
         label_rows(axes, labels)
-        label_axis(axes.xaxis, result.unit, *(_HALF if run else ()))
+        label_axis(axes.xaxis, result.unit)
         if run:
-            zero_line(real)
-            marks.dots(real, rows, steps.rename(columns={"observed": "value"}), _REAL)
-            label_rows(real, labels)
-            label_axis(real.xaxis, result.observed_unit, *_HALF)
+            real = marks.points(steps, "observed", "low", "high") + result.table["predicted"].iloc[0]
+            marks.dots(axes, rows + 0.25, real, _REAL)
             keys["real runs"] = marks.key(_REAL, line=False)
         legend(axes, keys)
 

@@ -64,19 +64,38 @@ def test_the_ends_are_the_default_or_a_stated_stand_in_and_the_best():
 def test_a_default_outside_the_sampled_range_is_moved_into_it():
     runs = simulate([Factor("x", UNIT, default=7.0), switch("a", default="auto")], lambda t: t.x)
     result = ablate(runs, *endpoints(runs, OPTIONS, 0), OPTIONS, 0)
-    assert result.source == {"x": 1, "a": None}
-    assert "x: 7 -> 1" in result.notes[0]
+    assert result.source == {"x": 1, "a": runs.table["a"].mode()[0]}
+    assert "says nothing about it" in result.notes[0] and "x: 7 -> 1" in result.notes[0]
+
+
+def test_predictions_and_real_runs_are_both_in_per_cent():
+    runs = simulate(map(switch, "abc"), lambda t: additive(t) + 10, instances=10)
+    result = ablate(runs, OFF, ON, ImportanceOptions(), 0)
+    true = additive(pd.DataFrame(result.settings)) + 10
+    rows = [(size, place, size * cost) for size in (1, 2, 3) for place, cost in enumerate(true)]
+    result = result.observe(pd.DataFrame(rows, columns=["instance", "setting", "cost"]))
+    assert steps(result, column="observed") == pytest.approx([-30, -45, -50])
+    assert steps(result, column="predicted") == pytest.approx([-30, -45, -50], abs=2)
+
+
+def test_a_path_that_real_runs_contradict_is_withheld():
+    result = ablate(simulate(map(switch, "abc"), additive), OFF, ON, OPTIONS, 0)
+    true = 20 - additive(pd.DataFrame(result.settings))
+    rows = [(extra, place, extra + cost) for extra in range(8) for place, cost in enumerate(true)]
+    result = result.observe(pd.DataFrame(rows, columns=["instance", "setting", "cost"]))
+    assert result.withheld and result.table["gain"].isna().all()
+    assert "real runs do not bear out its direction" in result.notes[-1]
 
 
 def test_real_runs_stand_beside_the_predictions():
     result = ablate(simulate(map(switch, "abc"), additive), OFF, ON, OPTIONS, 0)
     true = additive(pd.DataFrame(result.settings))
-    rows = [(size, place, size * cost) for size in (1, 2, 3, 50) for place, cost in enumerate(true)]
+    rows = [(size, place, size * cost) for size in (1.5, 2, 2.5, 50) for place, cost in enumerate(true)]
     costs = pd.DataFrame(rows, columns=["instance", "setting", "cost"])
     costs.loc[len(costs) - 1, "cost"] = np.nan
     observed = result.observe(costs)
     assert steps(observed, column="observed") == pytest.approx([-12, -18, -20])
-    assert steps(observed, column="high")[0] == pytest.approx(-12 + 4.3027 * 6 / 3**0.5, abs=0.001)
+    assert steps(observed, column="high")[0] == pytest.approx(-12 + 4.3027 * 3 / 3**0.5, abs=0.001)
     assert steps(observed, "reverse", "observed_gain") == pytest.approx([0.1, 0.3, 0.6])
     assert "1 real runs failed" in observed.notes[-1]
     assert result.observe(costs.assign(cost=np.nan)).table["observed"].isna().all()

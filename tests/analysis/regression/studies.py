@@ -1,12 +1,14 @@
 """Small simulated studies with a known truth."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.findings import draw
+from benchmarks.truths import draw
 from heurlens.analysis.confirmation import confirm
+from heurlens.analysis.contrasts.asking import contrast
 from heurlens.analysis.plan.choosing import make_plans
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels, Range
@@ -53,9 +55,17 @@ def plan(space, effect, found, options=None, **sizes):
     return make_plans(explore, importance(*found), RegressionOptions.read(options or {}))
 
 
+def confirmed(plans, explore, fresh, options=None):
+    options = options or RegressionOptions()
+    if fresh.instance and fresh.instance_count > 1:  # the simulated splits number their instances alike
+        fresh = replace(fresh, table=fresh.table.assign(instance="c" + fresh.table["instance"]))
+    return confirm(plans, fresh, contrast(explore.joined(fresh), options), options, 0)
+
+
 def study(space, effect, found, options=None, **sizes):
-    plans, fresh = plan(space, effect, found, options, **sizes), simulate(space, effect, 2, **sizes)
-    return confirm(plans, fresh, RegressionOptions.read(options or {}), 0)
+    explore, fresh = (simulate(space, effect, seed, **sizes) for seed in (1, 2))
+    options = RegressionOptions.read(options or {})
+    return confirmed(make_plans(explore, importance(*found), options), explore, fresh, options)
 
 
 def of_kind(confirmation, kind, effect=None):

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.findings import analysed
 from heurlens.design.domains import Levels, Range
 from heurlens.design.expression import Expression
 from heurlens.design.space import Factor, Space
-from tests.analysis.regression.studies import METHOD, NODES, ORDER, RATE, SPACE, study
+from tests.analysis.regression.studies import METHOD, NODES, ORDER, RATE, SPACE, simulate, study
 
 
 def crossing(table):
@@ -27,32 +28,72 @@ def real_runs(result, effect, nodes):
 
 def test_regions_meet_where_the_best_setting_changes_and_gains_are_predicted_and_observed():
     result = study(SPACE, crossing, [("method", "nodes")], instances=80)
-    assert result.settings == [{"method": method, "order": "first", "rate": 0.5} for method in "bac"]
-    costs = real_runs(result, crossing, [50, 100, 150, 300, 350])
-    costs.loc[(costs["nodes"] == 350) & (costs["setting"] == 2), "cost"] = np.nan
+    assert result.settings == [{"method": method, "order": "first", "rate": 0.5} for method in "bca"]
+    costs = real_runs(result, crossing, [95, 100, 105, 300, 350])
+    costs.loc[(costs["nodes"] == 350) & (costs["setting"] == 1), "cost"] = np.nan
     observed = result.observe(costs)
     small, large = (row for _, row in observed.advice.table.iterrows())
     cut = int(large["region"].split()[0]) - 1
     assert abs(cut - 200) < 15 and small["region"].endswith(f"to {cut} nodes")
-    nodes = result.model.instances["nodes"]
-    assert (
-        small["predicted_gain_low"]
-        < -100 * np.expm1((nodes[nodes <= cut].mean() - 200) / 1000)
-        < small["predicted_gain_high"]
+    nodes = result.contrasts.runs.table["nodes"]
+    assert small["predicted_gain"] == pytest.approx(
+        -100 * np.expm1((nodes[nodes <= cut].mean() - 200) / 1000), abs=0.5
     )
     assert [small["observed_gain"], large["observed_gain"]] == pytest.approx([-100 * np.expm1(-0.1)] * 2)
     assert small["observed_gain_low"] == pytest.approx(
-        -100 * np.expm1(-0.1 + 4.302653 * 0.05 / 3**0.5), rel=1e-5
+        -100 * np.expm1(-0.1 + 4.302653 * 0.005 / 3**0.5), rel=1e-5
     )
     assert (small["fresh_instances"], large["fresh_instances"]) == (3, 1)
-    text = observed.statements()["findings.md"]
-    assert "on 3 other instances" in text
-    assert "measured at 9.5% on 1 other instance. It gave no result on 1 other instance." in text
+    assert "It gave no result on 1 other instance." in observed.statements()["findings.md"]
+
+
+def test_a_dependence_that_leaves_the_best_setting_alone_makes_no_regions():
+    result = study(SPACE, lambda table: -(table["method"] == "b").astype(int) * table["nodes"] / 2000, [])
+    assert list(result.advice.table["region"]) == ["all instances"]
+
+
+def test_classes_with_the_same_best_setting_share_a_region():
+    space = Space((ORDER, Factor("kind", Levels(("C", "R", "RC", "X")), "feature")))
+    result = study(
+        space, lambda t: (t["order"] == "best") * np.where(t["kind"].isin(["C", "X"]), 0.05, -0.05), []
+    )
+    advised = {one.label: one.setting["order"] for one in result.advice.recommendations}
+    assert advised == {"kind = C or X": "first", "kind = R or RC": "best"}
+
+
+def test_the_advice_follows_an_interaction_against_the_averages():
+    def effect(table):
+        b = table["method"] == "b"
+        return b * np.where(table["order"] == "best", -0.1, 0.3) + 0.25 * ~b * (table["order"] == "best")
+
+    assert study(SPACE, effect, []).settings[0] == {"method": "b", "order": "best", "rate": 0.5}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_diminishing_returns_do_not_turn_the_advice_against_a_finding(seed):
+    """Each switch halves the gap. A sum of effects overshoots, and would turn some off once most are on."""
+    names = list("pqrst")
+    space = Space((*(Factor(name, Levels(("off", "on"))) for name in names), NODES))
+
+    def effect(table):
+        return table["nodes"] / 100 * 0.5 ** (table[names] == "on").sum(axis=1)
+
+    runs = simulate(space, effect, seed, instances=60, runs=20, cost=lambda x: 100 * x, response="gap")
+    for one in analysed(runs)[2].recommendations:
+        assert set(one.setting.values()) == {"on"}
+
+
+def test_the_default_is_advised_when_real_runs_show_no_gain():
+    result = study(SPACE, lambda table: -0.1 * (table["method"] == "b"), ["method"])
+    checked = result.observe(real_runs(result, lambda t: 0.02 * (t["method"] == "b"), range(50, 400, 30)))
+    (row,) = checked.advice.table.itertuples()
+    assert row.setting.startswith("method = a") and row.candidate.startswith("method = b")
+    assert "keep the default: real runs show no gain over it" in checked.advice.sentences[0]
 
 
 def test_settings_that_cannot_be_told_from_the_best_are_listed():
-    advised = study(SPACE, lambda table: 0.1 * (table["method"] == "a"), ["method"]).advice.recommendations[0]
-    assert {advised.setting["method"], *(rival["method"] for rival in advised.rivals)} == {"b", "c"}
+    (advised,) = study(SPACE, lambda table: 0.1 * (table["method"] == "a"), ["method"]).advice.recommendations
+    assert {f"method = {advised.setting['method']}", *advised.ties} == {"method = b", "method = c"}
 
 
 def test_a_maximised_response_gains_by_rising():
@@ -82,16 +123,15 @@ def test_an_unimportant_parameter_keeps_its_default_even_outside_the_range_and_t
     space = Space((METHOD, replace(RATE, default=7), Factor("heat", Range(0, 1), default_adapts=True), NODES))
     result = study(space, lambda table: -0.1 * (table["method"] == "b"), ["method"])
     assert result.settings == [{"method": method, "rate": 7, "heat": None} for method in "ba"]
-    assert "it predicts with rate = 1, heat = 0." in result.advice.sentences[-1]
+    assert "the default of rate and heat is not among the sampled values" in result.advice.sentences[-1]
+    assert result.advice.table["predicted_gain"].isna().all()
 
 
 def test_no_gain_is_predicted_over_a_default_outside_the_range():
     result = study(Space((replace(RATE, default=7), ORDER)), lambda table: 0.1 * table["rate"], ["rate"])
-    assert [setting["rate"] for setting in result.settings] == [0.01, 1, 7]
-    table = result.advice.table.set_index("against")["predicted_gain"]
-    assert table["the reference setting"] == pytest.approx(9.4, abs=0.6) and np.isnan(
-        table["the solver's own default"]
-    )
+    advised, default = (setting["rate"] for setting in result.settings)
+    assert advised < 0.02 and default == 7
+    assert result.advice.table["predicted_gain"].isna().all()
 
 
 def test_without_a_default_the_baseline_is_stated():
@@ -101,7 +141,7 @@ def test_without_a_default_the_baseline_is_stated():
         ["moves"],
     )
     assert result.settings == [{"moves": "Y"}, {"moves": "XY"}]
-    assert "the reference setting has moves = XY" in result.advice.sentences[-1]
+    assert "a reference setting with moves = XY" in result.advice.sentences[-1]
 
 
 def test_among_many_subsets_the_best_combines_the_members_that_help():

@@ -10,8 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from heurlens.analysis.advice.candidates import has_default
-from heurlens.analysis.confirmation import confirm
+from heurlens.analysis.advice.settings import has_default
 from heurlens.analysis.plan.choosing import make_plans
 from heurlens.analysis.plan.plan import Plan
 from heurlens.design.distributions import read_value
@@ -19,7 +18,7 @@ from heurlens.design.domains import Levels, Range
 from heurlens.design.expression import Expression
 from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.space import Factor, Space
-from tests.analysis.regression.studies import importance, simulate
+from tests.analysis.regression.studies import confirmed, importance, simulate
 
 PARENT = Factor("class", Levels(("None", "on", "1e5")), default="on")
 PARAMETERS = (
@@ -105,13 +104,14 @@ def check(seed):
     with warnings.catch_warnings():
         warnings.simplefilter("error", RuntimeWarning)
         plans = make_plans(explore, found, options)
-        result = pickle.loads(pickle.dumps(confirm(plans, fresh, options, 0)))
+        result = pickle.loads(pickle.dumps(confirmed(plans, explore, fresh, options)))
         instances = fresh.table.drop(columns=[f.name for f in space.parameters]).assign(
             instance=fresh.instance_codes
         )
         runs = [instances.assign(setting=index) for index in range(len(result.settings))]
         result = result.observe(pd.concat(runs)) if runs else result
         text, _ = result.statements()["findings.md"], result.tables()
+        assert np.isfinite(result.contrasts.table[["estimate", "low"]].to_numpy(dtype=float)).all()
         json.dumps(result.model.description(), allow_nan=False)
 
     assert Plan.read(yaml.safe_load(plans.main.to_yaml())) == plans.main

@@ -6,14 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.findings import shared_settings
-from heurlens.analysis.confirmation import confirm
 from heurlens.analysis.failure_regions import find_failure_regions
 from heurlens.analysis.findings.sentence import EFFECT_KINDS
 from heurlens.analysis.model.overlap import comparable_instances
 from heurlens.design.domains import Levels, Range
 from heurlens.design.expression import Expression
-from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.space import Factor, Space
 from tests.analysis.regression.studies import (
     METHOD,
@@ -21,6 +18,7 @@ from tests.analysis.regression.studies import (
     ORDER,
     RATE,
     SPACE,
+    confirmed,
     plan,
     settings,
     simulate,
@@ -31,12 +29,6 @@ from tests.analysis.regression.studies import (
 
 def plain(table):
     return 0.1 * (table["method"] == "b") + 0.05 * (table["order"] == "first")
-
-
-def test_lack_of_fit_at_shared_settings_does_not_pass_for_an_idle_parameters_effect():
-    found = [verdicts(shared_settings(seed, plan={"effects": ["rate", "share"]})) for seed in range(8)]
-    assert sum("confirmed" in (each["idle"], each["method"]) for each in found) <= 1
-    assert all(each["share"] == "confirmed" for each in found)
 
 
 def test_only_a_sample_of_the_possible_settings_has_lack_of_fit():
@@ -54,8 +46,11 @@ def test_nothing_is_said_of_instances_that_a_level_never_met():
         return table[(table["method"] != "b") | (table["nodes"] < 200)]
 
     result = study(SPACE, plain, ["method", ("method", "nodes")], alter=alter)
-    assert "method = b has no result with nodes above 1" in result.findings.sentences[0]
-    assert max(max(each.context.values) for each in result.comparisons if each.context) < 200
+    assert any("method = b has no result with nodes above 1" in line for line in result.advice.sentences)
+    table = result.contrasts.table
+    with_b = table[(table["effect"] == "method:nodes") & ((table["a"] == "b") | (table["b"] == "b"))]
+    assert len(with_b) and with_b["where"].str.extract(r"=(\d+)")[0].astype(int).max() < 200
+    assert "than with method = a, where both were run" in result.findings.sentences[0]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -72,15 +67,14 @@ def test_the_advice_avoids_the_combination_that_always_fails():
     def effect(table):
         return plain(table) - 0.1 * (table["method"] == "c")
 
-    sizes = {"alter": lambda table: table[~crashes(table)]}
-    plans, fresh = plan(SPACE, effect, ["method", "order"], **sizes), simulate(SPACE, effect, 2, **sizes)
+    explore, fresh = (simulate(SPACE, effect, seed) for seed in (1, 2))
+    plans = plan(SPACE, effect, ["method", "order"])
     whole = settings(SPACE, 2, 40, 12)
     (region,) = find_failure_regions(whole, SPACE, crashes(whole))
     assert (region.rule.names, region.failed) == ({"method", "order"}, region.runs)
     for failure_regions, advised in (((), ("c", "best")), ((region,), ("c", "first"))):
-        (one,) = confirm(
-            plans, replace(fresh, failure_regions=failure_regions), RegressionOptions(), 0
-        ).advice.recommendations
+        result = confirmed(plans, explore, replace(fresh, failure_regions=failure_regions))
+        (one,) = result.advice.recommendations
         assert (one.setting["method"], one.setting["order"]) == advised
 
 

@@ -1,18 +1,11 @@
 import re
 
 import numpy as np
-import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
-from scipy.stats import norm
 
-from benchmarks.findings import finds_the_crossover, states_an_effect
-from heurlens.analysis.confirmation import confirm
-from heurlens.analysis.model.intervals import simultaneous_tail
-from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels, Range
 from heurlens.design.expression import Expression
-from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.space import Factor, Space
 from tests.analysis.regression.studies import (
     METHOD,
@@ -21,8 +14,6 @@ from tests.analysis.regression.studies import (
     RATE,
     SPACE,
     of_kind,
-    plan,
-    simulate,
     study,
     verdicts,
 )
@@ -32,22 +23,14 @@ def b_by(size):
     return lambda table: size * (table["method"] == "b")
 
 
-def test_the_simultaneous_tail_is_sidaks_for_independent_estimates_and_plain_for_copies():
-    sidak = (1 - 0.95 ** (1 / 20)) / 2
-    for families in ([np.eye(20)], [np.eye(5), 3 * np.eye(15)]):
-        assert norm.isf(simultaneous_tail(families, 0.95, 0)) == pytest.approx(norm.isf(sidak), abs=0.03)
-    assert simultaneous_tail([np.ones((50, 3))], 0.95, 0) == pytest.approx(0.025, abs=0.002)
-
-
 def test_a_difference_is_stated_with_its_size_and_a_false_lead_is_not_confirmed():
     result = study(SPACE, b_by(np.log(0.9)), ["method", "order"], noise=0.03)
     (_, found), *others = of_kind(result, "difference").iterrows()
     assert not others and found["low"] < -10 < found["high"] and found["rank"] == 1
     numbers = [round(-found[name], 1) for name in ("estimate", "high", "low")]
-    assert found[
-        "sentence"
-    ] == "Setting method = b costs {}% less than method = a on average ({} to {}).".format(*numbers)
-    assert result.findings.sentences[-1].endswith("confirm method; they do not confirm order.")
+    expected = "With method = b, the cost is on average {}% lower than with method = a ({} to {})."
+    assert found["sentence"] == expected.format(*numbers)
+    assert result.findings.sentences[-1].startswith("fANOVA also pointed to order, where no effect")
     assert all(sentence in result.statements()["findings.md"] for sentence in result.findings.sentences)
 
 
@@ -68,78 +51,55 @@ def test_a_parameter_outside_the_plan_is_really_tested_even_if_its_ends_are_alik
         [],
         noise=0.002,
     )
-    assert verdicts(result) == {"method": "negligible", "order": "real but negligible", "rate": "confirmed"}
-    assert re.search(
-        r"rate = 0\.01 or 0\.99 costs .* more than rate = 0\.5 ",
+    assert [verdicts(result)[name] for name in ("method", "order", "rate")] == [
+        "negligible",
+        "real but negligible",
+        "confirmed",
+    ]
+    assert re.match(
+        r"With rate from 0\S* to 0\.\d+ or 0\.\d+ to 1, .* higher than with rate from 0\.[34]\d* to 0\.[56]",
         of_kind(result, "difference")["sentence"].iloc[0],
     )
 
 
-def test_the_further_instances_promised_do_settle_the_question():
+def test_the_further_instances_named_would_narrow_the_interval_to_the_margin():
     space, effect = Space((ORDER,)), lambda table: 0 * table["instance"]
-    open_ = study(space, effect, [], noise=0.04).findings.verdicts.iloc[0]
-    assert open_["verdict"] == "open"
-    # Repeating the instances keeps the estimates as they are, which is what the promise assumes.
-    table, copies = simulate(space, effect, 2, noise=0.04).table, 1 + open_["more_instances"] / 40
-    for share, settled in ((0.7, False), (1.1, True)):
-        more = pd.concat(
-            table.assign(instance=table["instance"] + f"-{i}") for i in range(int(share * copies) + settled)
-        )
-        result = confirm(plan(space, effect, [], noise=0.04), Runs.of(more, space), RegressionOptions(), 0)
-        assert (verdicts(result)["order"] != "open") == settled
+    (first,) = study(space, effect, [], noise=0.06).findings.verdicts.itertuples()
+    assert first.verdict == "open"
+    larger = study(space, effect, [], noise=0.06, instances=40 + int(first.more_instances) // 2)
+    (row,) = larger.contrasts.table.itertuples()
+    assert (row.high - row.low) / 2 == pytest.approx(0.5, rel=0.2)
 
 
-@pytest.mark.parametrize(
-    "design",
-    [
-        {},
-        {"instance": None, "noise": 0.003},
-        {"options": {"plan": {"response": {"power": -1}, "effects": "method", "moderators": "nodes"}}},
-    ],
-)
+@pytest.mark.parametrize("design", [{}, {"instance": None, "noise": 0.003}])
 def test_a_crossover_is_located_and_no_number_passes_the_sampled_range(design):
     def effect(table):
         return b_by(1 / 2000)(table) * (table["nodes"] - 150)
 
     result = study(SPACE, effect, [("method", "nodes")], **design)
     found = of_kind(result, "crossover").iloc[0]
-    assert 120 < found["crossover_low"] <= 150 <= found["crossover_high"] <= 180
+    assert 50 < found["crossover_low"] <= 150 <= found["crossover_high"] < 250
+    assert found["crossover"] == pytest.approx(150, abs=20)
     assert f"nodes ({found['crossover_low']:g} to {found['crossover_high']:g})." in found["sentence"]
-    named, seen = (
-        list(map(int, re.findall(r"(\d+) nodes", result.statements()["findings.md"]))),
-        result.model.instances["nodes"],
-    )
-    assert (min(named), max(named)) == (seen.min(), seen.max())
+    named = re.findall(r"(\d+) to (\d+) nodes", result.statements()["findings.md"])
+    seen, ends = result.contrasts.runs.table["nodes"], np.array(named, dtype=int)
+    assert (ends.min(), ends.max()) == (seen.min(), seen.max())
 
 
-def test_a_crossover_beyond_the_range_is_only_a_dependence():
-    result = study(SPACE, lambda table: b_by(1 / 2000)(table) * (500 - table["nodes"]), [("method", "nodes")])
+@pytest.mark.parametrize("shape", [lambda nodes: 500 - nodes, lambda nodes: (nodes - 150).clip(0)])
+def test_an_effect_that_fades_without_changing_sign_is_only_a_dependence(shape):
+    result = study(SPACE, lambda table: b_by(1 / 2000)(table) * shape(table["nodes"]), [("method", "nodes")])
     assert of_kind(result, "crossover").empty and len(of_kind(result, "dependence", "method:nodes")) == 1
 
 
-def test_an_effect_that_only_fades_is_no_crossover_although_the_fitted_line_crosses_zero():
-    given = {"plan": {"response": {"power": 0}, "effects": ["method"], "moderators": ["nodes"]}}
-    result = study(
-        SPACE, lambda table: b_by(1e-3)(table) * (table["nodes"] - 150).clip(0), [], given, instances=100
-    )
-    assert list(result.model.thresholds({"method": "b"}, {"method": "a"}, "nodes")["cost"]) == [
-        "lower",
-        "higher",
-    ]
-    assert of_kind(result, "crossover").empty
-    assert "against no clear difference" in of_kind(result, "dependence")["sentence"].iloc[0]
+def test_a_steep_end_is_stated_although_its_group_is_good_on_average():
+    result = study(SPACE, lambda table: 0.1 * (table["rate"] < 0.04), [], runs=20)
+    (sentence,) = (text for text in result.findings.sentences if "steeply" in text)
+    assert re.search(r"with rate from 0\S* to 0\.0[45]\d* it is on average [6-9]", sentence)
+    assert result.settings[0]["rate"] > 0.04
 
 
-def test_a_threshold_is_where_the_models_own_band_leaves_zero():
-    result = study(
-        SPACE, lambda table: b_by(-1e-4)(table) * (table["nodes"] - 20), [("method", "nodes")], instances=100
-    )
-    said = re.search(r"from about (\d+) nodes up", of_kind(result, "difference")["sentence"].iloc[0])
-    start = result.model.thresholds({"method": "b"}, {"method": "a"}, "nodes")["start"].iloc[0]
-    assert start <= int(said[1]) <= start + 12
-
-
-def test_subsets_read_naturally_and_like_ones_share_a_sentence():
+def test_subsets_are_named_and_like_ones_share_a_sentence():
     space = Space((Factor("moves", Levels.subsets(("Shift", "Swap", "Move", "Flip"))),))
 
     def effect(table):
@@ -147,22 +107,33 @@ def test_subsets_read_naturally_and_like_ones_share_a_sentence():
         return 0.5 * (~swap & ~move) + 0.2 * (swap & ~move) + 0.05 * (table["moves"] == "Move")
 
     first, second, third = study(space, effect, ["moves"], runs=30).findings.sentences[:3]
-    assert first.startswith("For moves, the three sets without Swap or Move cost 6")
-    assert second.startswith("For moves, the four sets with Swap but without Move cost 2")
-    assert re.match(r"For moves, Move alone costs \d\.\d% more than all four on average", third)
-
-
-def test_an_interaction_is_told_by_its_largest_change():
-    result = study(
-        SPACE,
-        lambda table: b_by(0.1)(table) * np.where(table["order"] == "best", 1, -1),
-        [("method", "order")],
+    assert first.startswith(
+        "With any of the three moves sets that lack Swap and Move, the cost is on average 6"
     )
+    assert second.startswith("With any of the four moves sets that include Swap but lack Move, the")
+    assert re.match(
+        r"With moves = Move alone, .* higher than with moves = Shift \+ Swap \+ Move \+ Flip", third
+    )
+
+
+def test_an_interaction_is_told_with_the_numbers_that_show_it():
+    result = study(SPACE, lambda table: b_by(0.1)(table) * (table["order"] == "best"), [("method", "order")])
     assert verdicts(result)["method:order"] == "confirmed"
     assert re.search(
-        r"with method = b \(.*\), against no clear difference",
+        r"With method = b, the cost with order = best is 10\.\d% higher .* it does not clearly differ",
         of_kind(result, "dependence")["sentence"].iloc[0],
     )
+
+
+def test_features_that_go_together_are_both_named():
+    space = Space((ORDER, NODES, Factor("edges", Range(0, 4000), "feature")), (), (("nodes", "edges"),))
+    result = study(
+        space,
+        lambda table: (table["order"] == "best") * table["nodes"] / 2000,
+        [],
+        alter=lambda table: table.assign(edges=8 * table["nodes"] + table["edges"] / 10),
+    )
+    assert "depends on nodes, or on edges, which changed with it" in " ".join(result.findings.sentences)
 
 
 def test_a_conditional_parameter_is_compared_where_it_is_active_and_forbidden_cells_are_not_averaged():
@@ -179,31 +150,30 @@ def test_a_conditional_parameter_is_compared_where_it_is_active_and_forbidden_ce
     table = of_kind(study(space, effect, ["depth", ("method", "order")], instances=80), "difference")
     found = dict(
         zip(
-            table["sentence"].str.extract(r"Setting (\w+ = \w+)")[0],
+            table["sentence"].str.extract(r"With (\w+ = \w+)")[0],
             np.log1p(table["estimate"] / 100),
             strict=True,
         )
     )
-    assert found == pytest.approx(
-        {"order = best": 0.3, "depth = high": 0.2, "method = b": 0.1, "method = c": -0.05}, abs=0.012
-    )
+    expected = {"order = best": 0.3, "depth = high": 0.2, "method = b": 0.1, "method = c": -0.05}
+    assert found == pytest.approx(expected, abs=0.012)
 
 
 @pytest.mark.parametrize(
     ("meaning", "words"),
     [
-        ({"response": "score", "maximise": True}, r"gives 1\d\.\d% higher score than"),
-        ({"cost": lambda exponent: 100 * exponent - 5}, r"costs (9|10)\.\d+ more than"),
-        ({"options": {"absolute_margin": 2}}, r"costs 1\d\.\d more than"),
-        ({"instances": 1, "runs": 200}, r"costs 10\.\d% more than"),
-        ({"instance": None, "runs": 5}, r"costs 1\d\.\d% more than"),
-        ({"instances": 300, "runs": 1}, r"costs 1\d\.\d% more than"),
+        ({"response": "score", "maximise": True}, r"score is on average 1\d\.\d% higher \(better\)"),
+        ({"response": "gap"}, r"gap is on average 1\d\.\d points higher"),
+        ({"response": "time (s)", "options": {"absolute_margin": 2}}, r"time is on average 1\d\.\d s higher"),
+        ({"cost": lambda exponent: 100 * exponent - 5}, r"cost is on average (9|10)\.\d+ higher"),
+        ({"instances": 1, "runs": 200}, r"cost is on average 1\d(\.\d)?% higher"),
+        ({"instance": None, "runs": 5}, r"cost is on average 1\d\.\d% higher"),
+        ({"instances": 300, "runs": 1}, r"cost is on average 1\d\.\d% higher"),
     ],
 )
 def test_other_responses_and_designs(meaning, words):
-    assert re.search(
-        f"method = b {words} method = a", study(SPACE, b_by(0.1), ["method"], **meaning).findings.sentences[0]
-    )
+    sentence = study(SPACE, b_by(0.1), ["method"], **meaning).findings.sentences[0]
+    assert re.match(f"With method = b, the {words} than with method = a", sentence)
 
 
 @pytest.mark.parametrize("cost", [7.0, 0.0, -1e9])
@@ -235,7 +205,12 @@ def test_the_same_runs_give_the_same_files():
     assert all(table.equals(second.tables()[name]) for name, table in first.tables().items())
 
 
-@pytest.mark.slow
-def test_from_table_to_sentences_through_real_exploration():
-    assert sum(map(states_an_effect, range(15))) <= 3
-    assert sum(finds_the_crossover(seed)[1] for seed in range(10)) >= 8
+def test_the_checks_say_where_the_regression_misses_a_contrast():
+    def effect(table):
+        return b_by(0.1)(table) * (table["nodes"] > 200)
+
+    flat, right = ({"plan": {"effects": ["method"], "moderators": features}} for features in ([], ["nodes"]))
+    checks = study(SPACE, effect, [], flat).model.checks.verdicts.set_index("check").loc["agreement"]
+    assert not checks["passed"] and "on method × nodes." in checks["verdict"]
+    steady = study(SPACE, lambda table: b_by(1 / 4000)(table) * table["nodes"], [], right)
+    assert steady.model.checks.verdicts.set_index("check")["passed"]["agreement"]

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.findings import bands_cover
+from benchmarks.curves import bands_cover
 from heurlens.analysis.model.fitting import fit_plan
 from heurlens.design.domains import Levels, Range
 from heurlens.design.errors import InputError
@@ -167,7 +167,8 @@ def test_missing_and_categorical_features_moderate_too():
 
 
 def test_settings_that_differ_outside_the_model_are_never_called_equal():
-    result = study(SPACE, lambda table: 0.1 * (table["order"] == "best"), ["method"], {"plans": {"bare": {}}})
+    options = {"plan": {"effects": ["method"]}, "plans": {"bare": {}}}
+    result = study(SPACE, lambda table: 0.1 * (table["order"] == "best"), ["method"], options)
     best, first = {"order": "best"}, {"order": "first"}
     assert result.model.compare(best, first)["percent"][0] == pytest.approx(100 * np.expm1(0.1), abs=0.5)
     assert result.named["bare"].compare(best, first).isna().all(axis=None)

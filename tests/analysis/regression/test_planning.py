@@ -1,15 +1,29 @@
 import numpy as np
 import pytest
 
-from heurlens.analysis.confirmation import confirm
+from benchmarks.truths import draw
+from heurlens.analysis.importance.fanova import fanova
+from heurlens.analysis.model.fitting import fit_plan
 from heurlens.analysis.plan.choosing import make_plans
 from heurlens.analysis.plan.plan import Plan
+from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels, Range
 from heurlens.design.expression import Expression
+from heurlens.design.importance_options import FanovaOptions
 from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.space import Factor, Space
 from heurlens.design.yaml_files import read_yaml
-from tests.analysis.regression.studies import METHOD, NODES, RATE, SPACE, importance, plan, simulate
+from tests.analysis.regression.studies import (
+    METHOD,
+    NODES,
+    ORDER,
+    RATE,
+    SPACE,
+    confirmed,
+    importance,
+    plan,
+    simulate,
+)
 
 OPTIONS = RegressionOptions()
 
@@ -29,29 +43,56 @@ def test_effects_need_both_the_threshold_and_the_floor_and_bring_their_lower_ter
     assert "20.0% of the variance" in main.reasons["method × order"]
 
 
-def test_failing_a_large_one_the_two_largest_moderations_above_the_floor_are_taken():
-    space = Space((METHOD, NODES, *(Factor(name, Range(0, 1), "feature") for name in "uv")))
-    found = importance(
-        "method", ("method", "u"), ("method", "nodes"), ("method", "v"), shares=[0.9, 0.005, 0.004, 0.003]
-    )
-    assert make_plans(simulate(space, b_costs_more, 1), found, OPTIONS).main.moderators == ("u", "nodes")
-
-
-def test_a_crossover_under_the_floor_is_taken_if_a_regression_plainly_shows_it():
+def test_a_crossover_that_fanova_overlooks_enters_the_plan():
     explore = simulate(SPACE, lambda table: b_costs_more(table) * (table["nodes"] - 210) / 200, 1)
     found = importance(("method", "nodes"), ("nodes", "order"), clears=[False, False])
-    assert make_plans(explore, found, OPTIONS).main.explored == (("method", "nodes"),)
+    main = make_plans(explore, found, OPTIONS).main
+    assert (main.effects, main.moderators) == ((("method",),), ("nodes",))
 
 
-@pytest.mark.parametrize("power", [-1, -0.5, 0, 0.5, 1])
-def test_the_true_power_is_found_although_instances_differ_widely(power):
+def test_the_plan_sees_an_interaction_beside_a_ruinous_level():
     def effect(table):
-        return b_costs_more(table) + np.log(table["nodes"] / 100)
+        sides = table["method"].map({"a": 1, "b": -1, "c": 0})
+        return 1.5 * (table["method"] == "c") + 0.1 * (table["order"] == "best") * sides
 
-    def cost(exponent):
-        return (2 + exponent) ** (1 / power) if power else np.exp(exponent)
+    explore = simulate(SPACE, effect, 1, runs=20)
+    shares = fanova(explore, FanovaOptions(), 0)
+    assert shares.table.set_index("effect")["share"]["method:order"] < OPTIONS.threshold
+    assert {"method", "order"} in map(set, make_plans(explore, shares, OPTIONS).main.unmoderated)
 
-    assert plan(SPACE, effect, ["method"], cost=cost, instances=80, noise=0.005).main.response.power == power
+
+@pytest.mark.parametrize(
+    ("meaning", "power"), [({}, 0), ({"response": "gap"}, 1), ({"cost": lambda x: x}, 1)]
+)
+def test_the_response_is_on_the_scale_of_the_findings(meaning, power):
+    assert plan(SPACE, b_costs_more, ["method"], **meaning).main.response.power == power
+
+
+def test_levels_that_run_once_on_an_instance_weigh_alike():
+    """With a random coefficient for each, the fit would rest on the quiet methods, where order is idle."""
+    space = Space((Factor("method", Levels(tuple("abcdef"))), ORDER))
+
+    def half(seed):
+        random = np.random.default_rng(seed)
+        table = draw(space, random, 100, 6).assign(method=np.tile(list("abcdef"), 100))
+        quiet = table["method"] > "d"
+        noise = np.where(quiet, 0.003, 0.03) * random.normal(size=len(table))
+        effect = 1.0 * quiet + 0.03 * (table["order"] == "best") * ~quiet
+        return Runs.of(table.assign(cost=np.exp(effect + noise)), space)
+
+    main = make_plans(
+        half(1),
+        importance("method", "order"),
+        RegressionOptions.read({"plan": {"effects": ["method", "order"]}}),
+    ).main
+    table = fit_plan(main, half(2), 0.95).coefficients.set_index("term")
+    assert table.loc["order[best]", "low"] < 0.02 < table.loc["order[best]", "high"] < 0.03
+
+
+def test_what_is_left_out_of_a_users_plan_is_said():
+    given = {"plan": {"effects": ["method"], "response": {"power": 0}}}
+    (note,) = plan(SPACE, b_costs_more, [], given, cost=lambda exponent: exponent).notes
+    assert note == "In your plan, cost is not transformed, as some values are not above zero."
 
 
 @pytest.mark.parametrize(
@@ -120,7 +161,7 @@ def test_changing_confirm_cannot_change_the_plan():
     plans = make_plans(explore, importance(("method", "nodes")), OPTIONS)
     before = plans.documents()
     for sizes in ({}, {"cost": lambda exponent: exponent}, {"instances": 3, "runs": 4}):
-        result = confirm(plans, simulate(SPACE, lambda table: table["rate"], 2, **sizes), OPTIONS, 0)
+        result = confirmed(plans, explore, simulate(SPACE, lambda table: table["rate"], 2, **sizes))
         assert (
             plans.documents()
             == before
@@ -150,6 +191,6 @@ def test_a_named_plan_that_does_not_suit_the_study_is_skipped():
         ["method"],
         {"plans": {"old": {"effects": ["gone"]}, "new": {"effects": ["rate"]}}},
     )
-    result = confirm(plans, simulate(SPACE, b_costs_more, 2), OPTIONS, 0)
+    result = confirmed(plans, simulate(SPACE, b_costs_more, 1), simulate(SPACE, b_costs_more, 2))
     assert list(plans.documents()) == ["plan.yaml", "plans/new.yaml"] and list(result.named) == ["new"]
     assert result.notes[0].startswith("The plan 'old' was not fitted: 'gone' is neither")

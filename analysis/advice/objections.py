@@ -1,0 +1,84 @@
+"""Keeps the advice from contradicting a finding.
+
+A model of whole settings adds effects up. Where returns diminish, the sum overshoots, and can favour a value
+that every comparison of the runs puts behind another.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from heurlens.analysis.arrays import Ints, Mask
+from heurlens.analysis.contrasts.asking import Contrasts
+from heurlens.analysis.contrasts.groups import Groups
+from heurlens.analysis.contrasts.questions import Answer
+from heurlens.analysis.findings.scale import Scale
+
+
+class _Evidence(NamedTuple):
+    """Each is (the context's groups, a group, another group). A last row and column serve for no value."""
+
+    answer: Answer
+    behind: Mask
+    clearly_behind: Mask
+
+
+@dataclass(frozen=True)
+class Objections:
+    averages: list[_Evidence]
+    contexts: list[_Evidence]
+    """Of confirmed dependences."""
+
+    @classmethod
+    def of(cls, contrasts: Contrasts) -> "Objections":
+        scale = contrasts.scale
+        confirmed = [each for each in contrasts.answers if scale.stated(each.changes).any()]
+        averages = [_evidence(each, scale) for each in confirmed if not each.context]
+        for end in contrasts.ends:
+            for each in averages:
+                if each.answer.axis.key == end.axis.key and scale.stated(end.changes).any():
+                    # The rest of a group need not be behind, if its outermost values spoil its mean.
+                    spoilt = scale.sign * end.differences.value[0, 0] > 0
+                    each.clearly_behind[0, each.answer.axis.group_of(end.axis.values[0])] &= not spoilt
+        contexts = [each for each in (*confirmed, *contrasts.converses) if each.context]
+        return cls(averages, [_evidence(each, scale) for each in contexts])
+
+    @property
+    def groupings(self) -> list[Groups]:
+        answers = [each.answer for each in (*self.averages, *self.contexts)]
+        return [groups for answer in answers for groups in (answer.axis, answer.context) if groups]
+
+    def count(self, codes: dict[Groups, Ints], settings: int) -> Ints:
+        """For each setting, how many of its values a finding speaks against.
+
+        `codes` has each setting's group in each of the `groupings`. An average counts unless the value is
+        ahead in the context in which it is advised. A comparison in such a context counts unless another
+        has the value clearly ahead.
+        """
+        total = np.zeros(settings, dtype=np.int64)
+        for axis in dict.fromkeys(each.answer.axis for each in (*self.averages, *self.contexts)):
+            own, nothing = codes[axis], np.zeros((settings, len(axis) + 1), dtype=bool)
+            usually = next(
+                (each.clearly_behind[0, own] for each in self.averages if each.answer.axis is axis), nothing
+            )
+            here = ahead = clearly_ahead = nothing
+            for answer, behind, clearly_behind in self.contexts:
+                if answer.axis is axis and answer.context:
+                    place = codes[answer.context]
+                    here, ahead = here | clearly_behind[place, own], ahead | behind[place, :, own]
+                    clearly_ahead = clearly_ahead | clearly_behind[place, :, own]
+            total += ((usually & ~ahead) | (here & ~clearly_ahead)).any(axis=1)
+        return total
+
+
+def _evidence(answer: Answer, scale: Scale) -> _Evidence:
+    found, (first, second) = answer.differences, answer.pairs.T
+    shape = (found.value.shape[1] + 1, len(answer.axis) + 1, len(answer.axis) + 1)
+    behind, clear = np.zeros(shape, dtype=bool), np.zeros(shape, dtype=bool)
+    behind[:-1, first, second], behind[:-1, second, first] = (
+        scale.sign * found.value.T > 0,
+        scale.sign * found.value.T < 0,
+    )
+    clear[:-1, first, second] = clear[:-1, second, first] = scale.stated(found).T
+    return _Evidence(answer, behind, behind & clear)

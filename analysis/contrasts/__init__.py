@@ -1,0 +1,1 @@
+"""Comparisons of runs on the same instances, which hold whatever form the effects have."""

@@ -1,0 +1,89 @@
+"""Takes the other parameters' effects out of the costs, so that one parameter's shows through less noise."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+
+from heurlens.analysis.arrays import Floats
+from heurlens.analysis.codes import centred_within
+from heurlens.analysis.contrasts.groups import Groups, grouped
+from heurlens.analysis.contrasts.working_model import Term, WorkingModel, columns, width
+from heurlens.analysis.runs import Runs
+
+_MOST_COLUMNS = 300
+"""For the parameters' own effects, and as many again for the interactions."""
+_RUNS_IN_A_STEP = 40
+_MOST_STEPS = 16
+_ALIASED = 0.5
+"""An interaction is left out if the single factors explain this share of its columns."""
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    y: Floats
+    terms: list[Term]
+    parts: Floats
+    """(runs, terms): each term's predicted part of `y`."""
+
+    def without_others(self, kept: Collection[tuple[str, str]], features: Collection[str] = ()) -> Floats:
+        """`y` less every term that has none of the kept groupings, or that has one of these features."""
+        others = [
+            not any(groups.key in kept for groups in term) or any(groups.name in features for groups in term)
+            for term in self.terms
+        ]
+        return np.asarray(self.y - self.parts @ np.array(others, dtype=float))
+
+
+def steps_for(runs: Runs, parameters: int) -> int:
+    """How finely a number's own effect can be followed."""
+    return int(
+        np.clip(
+            min(len(runs) // _RUNS_IN_A_STEP, runs.independent_settings // 3, _MOST_COLUMNS // parameters),
+            3,
+            _MOST_STEPS,
+        )
+    )
+
+
+def adjust(
+    runs: Runs, y: Floats, parameters: list[Groups], features: list[Groups], by_setting: bool
+) -> Adjustment:
+    """Each run is predicted without its family; or, `by_setting`, without any run of its setting."""
+    count = steps_for(runs, len(runs.space.parameters))
+    factors = runs.space.parameters if runs.design.blocked else runs.space.factors
+    terms: list[Term] = [(groups,) for factor in factors for groups in grouped(runs, factor, count)]
+    if by_setting and runs.setting_count <= _MOST_COLUMNS:
+        # What is peculiar to a setting gets a term of its own, or the others would be bent to fit it.
+        peculiar = [(Groups(factors[0], runs.setting_codes, [*range(runs.setting_count)], [], "setting"),)]
+    else:
+        peculiar = []
+    singles = WorkingModel.fit(terms, y, runs.blocks)
+    terms += _strongest([*combinations(parameters, 2), *product(parameters, features)], singles, runs)
+    model = WorkingModel.fit([*terms, *peculiar], y, runs.blocks)
+    return Adjustment(
+        y, terms, model.held_out(runs.setting_codes if by_setting else runs.families)[:, : len(terms)]
+    )
+
+
+def _strongest(pairs: list[tuple[Groups, Groups]], singles: WorkingModel, runs: Runs) -> list[Term]:
+    """As many interactions as there is room for, by the mean square that each takes from the residuals."""
+    residuals = singles.residuals / (np.abs(singles.y).max() or 1)
+
+    def mean_square(pair: tuple[Groups, Groups]) -> float:
+        cells = (pair[0].codes + 1) * (len(pair[1]) + 1) + pair[1].codes + 1
+        sums, sizes = np.bincount(cells, residuals), np.bincount(cells)
+        return float((sums**2 / sizes.clip(1)).sum() / ((len(pair[0]) - 1) * (len(pair[1]) - 1)))
+
+    chosen: list[Term] = []
+    room, inverse = min(_MOST_COLUMNS, len(runs) // 2), np.linalg.pinv(singles.gram, 1e-9, hermitian=True)
+    for pair in sorted(pairs, key=mean_square, reverse=True)[:_MOST_COLUMNS]:
+        if width(pair) <= room:
+            x = centred_within(columns(pair), runs.blocks)
+            shared = singles.x.T @ x
+            # In a fractional design, an interaction can be another parameter in disguise.
+            if np.vdot(shared, inverse @ shared) < _ALIASED * np.vdot(x, x):
+                chosen.append(pair)
+                room -= width(pair)
+    return chosen

@@ -1,0 +1,100 @@
+"""Compares the mean costs of cells of runs within instances, with errors that allow for clusters of runs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.codes import centred_within, rows_by_code
+from heurlens.analysis.model.intervals import Intervals
+
+_MOST_CLUSTERS = 100
+"""More are pooled into this many, which keeps the time linear and costs almost no degrees of freedom."""
+_TINY = 1e-8
+_ROUNDING = 1e-10
+
+
+class Sampled(NamedTuple):
+    """What was sampled, as a code for each run."""
+
+    blocks: Ints | None
+    """Each gets a fixed effect. None if runs cannot be compared within instances."""
+    families: Ints
+    settings: Ints | None = None
+    """Set if whatever is peculiar to a setting recurs on every instance."""
+    luck: Floats | None = None
+    """If not all of a setting's residual is peculiar to it, the part that is."""
+    allowance: float = 1
+    """The factor by which fitting the other parameters to the same settings raises their variance."""
+
+
+class Compared(NamedTuple):
+    value: Floats
+    """NaN where the runs cannot tell."""
+    error: Floats
+    df: Floats
+
+    def part(self, rows: slice) -> "Compared":
+        return Compared(self.value[rows], self.error[rows], self.df[rows])
+
+    def intervals(self, chance: Floats | float) -> Intervals:
+        """Each misses its truth with this chance."""
+        from scipy.special import stdtrit
+
+        return Intervals(self.value, -stdtrit(self.df, np.asarray(chance) / 2) * self.error)
+
+
+def compare(y: Floats, cells: Ints, contrasts: Floats, sampled: Sampled) -> Compared:
+    """Each row of `contrasts` weighs the cells' means, found by least squares. Cell -1 is left out."""
+    if not (rows := cells >= 0).any():
+        return Compared(*np.full((3, len(contrasts)), np.nan))
+    cells, y = cells[rows], y[rows]
+    size = np.abs(y).max() or 1.0
+    indicators = x = np.eye(contrasts.shape[1])[cells]
+    y = y / size
+    if sampled.blocks is not None:
+        x, y = (centred_within(each, sampled.blocks[rows]) for each in (x, y))
+    gram = x.T @ x
+    sizes, directions = np.linalg.eigh(gram)
+    blind = directions[:, sizes < _TINY]
+    gram += blind @ blind.T  # what the runs cannot tell is then estimated as zero
+    means = np.linalg.solve(gram, x.T @ y)
+    residuals = y - x @ means
+    variance, df, plain = _jackknife(x, residuals, gram, contrasts, sampled.families[rows])
+    if sampled.settings is not None:
+        # Two-way clustering (Cameron, Gelbach and Miller, 2011): the runs' own noise is in both variances.
+        settings, luck = (
+            sampled.settings[rows],
+            residuals if sampled.luck is None else sampled.luck[rows] / size,
+        )
+        second, second_df, _ = _jackknife(indicators, luck, indicators.T @ indicators, contrasts, settings)
+        noise = np.sum(centred_within(luck, settings) ** 2) / max(len(luck) - len(np.unique(settings)), 1)
+        variance, df = (
+            variance + sampled.allowance * (second - noise * plain).clip(0),
+            np.minimum(df, second_df),
+        )
+    known = (np.abs(contrasts @ blind) < 1e-6).all(axis=1) & (df > 0.99)
+    error = np.maximum(np.sqrt(variance), _ROUNDING * np.abs(y).max())
+    value, error = (np.where(known, size * each, np.nan) for each in (contrasts @ means, error))
+    return Compared(value, error, df)
+
+
+def _jackknife(
+    x: Floats, residuals: Floats, gram: Floats, contrasts: Floats, clusters: Ints
+) -> tuple[Floats, Floats, Floats]:
+    """Each contrast's variance, from leaving out one cluster at a time; its degrees of freedom; and `plain`.
+
+    If all runs had independent noise of variance 1, the estimate would have the variance `plain`, and leaving
+    out a cluster would move it with the variance `weight`. For the mean of n clusters, `plain` over the total
+    weight is (n - 1) / n. That ratio takes the upward bias out of the jackknife, and turns the effective
+    number of clusters into degrees of freedom. So a contrast that rests on few clusters gets a wide interval.
+    """
+    members = rows_by_code(np.unique(clusters, return_inverse=True)[1] % _MOST_CLUSTERS)
+    parts, gram = [x[own] for own in members], gram + _TINY * np.eye(len(gram))
+    inverse, without = np.linalg.inv(gram), np.linalg.inv(gram - np.array([part.T @ part for part in parts]))
+    scores = np.array([part.T @ residuals[own] for part, own in zip(parts, members, strict=True)])
+    moves = np.einsum("jkl,jl->jk", without, scores) @ contrasts.T
+    plain = np.einsum("kc,ck->c", inverse @ contrasts.T, contrasts)
+    weights = np.einsum("jkc,ck->jc", (without - inverse) @ contrasts.T, contrasts).clip(1e-100)
+    total = weights.sum(axis=0)
+    return (moves**2).sum(axis=0) * plain / total, plain * total / (weights**2).sum(axis=0), plain

@@ -1,0 +1,119 @@
+"""One question about a parameter: its effect on average, or how that changes with another factor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from heurlens.analysis.arrays import Floats, Ints, Mask
+from heurlens.analysis.codes import combination_codes
+from heurlens.analysis.contrasts.cells import Compared, Sampled, compare
+from heurlens.analysis.contrasts.groups import Groups
+from heurlens.analysis.model.intervals import Intervals
+from heurlens.analysis.plan.plan import Effect
+
+_MOST_CELLS = 300
+_FEWEST_IN_A_CELL = 3
+_FOR_THE_ENDS = 0.8
+"""A number's outer groups differ most under a steady trend, so they get this part of the chance."""
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    axis: Groups
+    context: Groups | None
+    pairs: Ints
+    """(pairs, 2): groups of the axis. Each difference is the first's cost less the second's."""
+    steps: Ints
+    """(steps, 2): the groups of the context between which the differences are compared."""
+
+    @property
+    def effect(self) -> Effect:
+        return (self.axis.name, self.context.name) if self.context else (self.axis.name,)
+
+
+@dataclass(frozen=True, eq=False)
+class Answer(Question):
+    differences: Intervals
+    """(pairs, the context's groups); one column without a context."""
+    changes: Intervals
+    """(pairs, steps): how each difference changes. Without a context, the differences."""
+    partial: Mask
+    """For each pair, whether runs were left out because their stratum has only one of the two."""
+
+    def against(self, others: Sequence[int], anchor: int) -> Intervals:
+        """(others, context): each group's cost less the anchor's, whichever way round it was compared."""
+        rows = [self.row(other, anchor) for other in others]
+        found = self.differences[rows]
+        return Intervals(found.value * np.where(self.pairs[rows, 1] == anchor, 1, -1)[:, None], found.half)
+
+    def row(self, first: int, second: int) -> int:
+        return int(((self.pairs == first).any(axis=1) & (self.pairs == second).any(axis=1)).argmax())
+
+
+def answer(
+    question: Question, y: Floats, held: list[Groups], sampled: Sampled, chances: tuple[float, float]
+) -> Answer:
+    """Runs are compared only if they agree in the `held` factors.
+
+    `chances` are those that any of the differences' intervals misses, and that any of the changes' does.
+    """
+    axis, context, pairs, steps = question.axis, question.context, question.pairs, question.steps
+    cells, weights, partial = _cells(question, held)
+    changes = weights[:, steps[:, 0]] - weights[:, steps[:, 1]]
+    changes *= np.abs(weights).max(axis=2)[:, steps].min(axis=2)[..., None] > 0
+    count = weights.shape[0] * weights.shape[1]
+    contrasts = np.vstack([each.reshape(-1, weights.shape[2]) for each in (weights, changes)])
+    found = compare(y, cells, contrasts, sampled)
+    rows = _shares(axis, pairs)
+    places = len(context) if context else 1
+    differences = _intervals(found.part(slice(count)), np.outer(rows, np.ones(places)), chances[0])
+    tested = differences
+    if len(steps):
+        assert context
+        tested = _intervals(
+            found.part(slice(count, None)), np.outer(rows, _shares(context, steps)), chances[1]
+        )
+        tested.value[np.isnan(differences.value[:, steps].sum(axis=2))] = np.nan  # nothing would show it
+    return Answer(axis, context, pairs, steps, differences, tested, partial)
+
+
+def _shares(groups: Groups, pairs: Ints) -> Floats:
+    ends = (np.ptp(pairs, axis=1) == len(groups) - 1) & bool(groups.bounds)
+    return np.asarray(_FOR_THE_ENDS * ends + (1 - _FOR_THE_ENDS) / len(pairs))
+
+
+def _intervals(found: Compared, shares: Floats, chance: float) -> Intervals:
+    """Bonferroni's inequality, with each contrast's share of the chance."""
+    flat = found.intervals(chance * shares.ravel() / shares.sum())
+    return Intervals(flat.value.reshape(shares.shape), flat.half.reshape(shares.shape))
+
+
+def _cells(question: Question, held: list[Groups]) -> tuple[Ints, Floats, Mask]:
+    """Each run's cell; the cells' weights (pairs, context, cells) in each difference; and `partial`.
+
+    A cell is a group of the axis, in a group of the context, in a stratum of the held factors. A difference
+    averages over the strata that have both of its groups.
+    """
+    axis, context, pairs = question.axis, question.context, question.pairs
+    place = context.codes if context else np.zeros_like(axis.codes)
+    strata = combination_codes((groups.codes + 1 for groups in held), len(place))
+    shape = (len(axis), len(context) if context else 1, strata.max() + 1)
+    active = (axis.codes >= 0) & (place >= 0)
+    flat = np.ravel_multi_index((axis.codes[active], place[active], strata[active]), shape)
+    sizes = np.bincount(flat, minlength=np.prod(shape)).reshape(shape)
+    kept = sizes >= (_FEWEST_IN_A_CELL if held else 1)
+    kept &= kept.sum(axis=0) > 1
+    kept &= kept.sum() <= _MOST_CELLS
+    numbered = np.where(kept, np.cumsum(kept).reshape(shape) - 1, -1)
+    cells = np.full(len(place), -1)
+    cells[active] = numbered.ravel()[flat]
+
+    first, second = (sizes * kept)[pairs.T]
+    precision = first * second / np.maximum(first + second, 1)
+    precision /= np.maximum(precision.sum(axis=2, keepdims=True), np.finfo(float).tiny)
+    weights = np.zeros((len(pairs), shape[1], kept.sum() + 2))
+    for side, sign in ((0, 1), (1, -1)):
+        np.put_along_axis(weights, numbered[pairs[:, side]], sign * precision, axis=2)
+    unmatched = (sizes[pairs.T].sum(axis=0) * (precision == 0)).any(axis=(1, 2))
+    return cells, weights[..., : max(kept.sum(), 1)], unmatched & bool(held)

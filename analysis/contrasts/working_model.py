@@ -1,0 +1,104 @@
+"""Ridge regression on groups of values, with one variance for each term, estimated from the runs.
+
+The contrasts use it only to reduce noise, so a wrong form costs them precision and nothing else.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numpy as np
+
+from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.codes import centred_within
+from heurlens.analysis.contrasts.groups import Groups
+
+Term = tuple[Groups, ...]
+"""One factor, or several that interact."""
+
+_ROUNDS = 8
+_FOLDS = 10
+_LEAST_PENALTY = 1e-7
+"""As a share of the runs. It keeps the equations solvable when the costs have no noise."""
+
+
+def basis(groups: Groups) -> Floats:
+    """(groups + 1, columns): centred columns of total variance 1. The last row, for no value, is zero.
+
+    Levels get indicators. Numbers get steps and a slope, so that neighbouring groups borrow from each other.
+    """
+    share, place = groups.sizes / groups.sizes.sum(), np.arange(len(groups))
+    steps = place[:, None] > place[:-1]
+    parts = (
+        [steps] if len(groups) == 2 else [steps, place[:, None]] if groups.bounds else [np.eye(len(groups))]
+    )
+    centred = [part - share @ part for part in parts]
+    whole = np.hstack([part / np.sqrt(len(parts) * (share @ part**2).sum()) for part in centred])
+    return np.vstack([whole, np.zeros(whole.shape[1])])
+
+
+def width(term: Term) -> int:
+    return int(np.prod([1 if len(groups) == 2 else len(groups) for groups in term]))
+
+
+def columns(term: Term, rows: Mapping[Groups, Floats] | None = None) -> Floats:
+    """The products of its factors' columns: in the runs, or for the given rows of each basis."""
+    parts = [rows[groups] if rows else basis(groups)[groups.codes] for groups in term]
+    return reduce(lambda a, b: (a[:, :, None] * b[:, None, :]).reshape(len(a), -1), parts)
+
+
+@dataclass(frozen=True, eq=False)
+class WorkingModel:
+    terms: Sequence[Term]
+    x: Floats
+    y: Floats
+    """Both less their block's mean."""
+    gram: Floats
+    penalties: Floats
+    noise: float
+    """The residual variance."""
+
+    @classmethod
+    def fit(cls, terms: Sequence[Term], y: Floats, blocks: Ints) -> "WorkingModel":
+        """The variances maximise the marginal likelihood, by MacKay's (1992) fixed point."""
+        widths = np.array([width(term) for term in terms], dtype=np.int64)
+        x, owner = np.empty((len(y), widths.sum())), np.repeat(np.arange(len(terms)), widths)
+        for term, end in zip(terms, np.cumsum(widths), strict=True):
+            x[:, end - width(term) : end] = centred_within(columns(term), blocks)
+        y = centred_within(y, blocks)
+        size = np.abs(y).max() or 1.0
+        gram, moments, total = x.T @ x, x.T @ (y / size), np.sum((y / size) ** 2)
+        penalties, noise = np.full(len(terms), float(len(terms))), 0.0
+        for _ in range(_ROUNDS):
+            inverse = np.linalg.inv(gram + np.diag(penalties[owner]))
+            beta = inverse @ moments
+            used = np.bincount(owner, 1 - penalties[owner] * np.diag(inverse), len(terms)).clip(0)
+            left = total - 2 * beta @ moments + beta @ gram @ beta
+            noise = max(left, 0) / max(len(y) - blocks.max() - 1 - used.sum(), 1)
+            spread = np.bincount(owner, beta**2, len(terms))
+            penalties = ((used * noise + 1e-30) / (spread + 1e-40)).clip(_LEAST_PENALTY * len(y), 1e12)
+        return cls(terms, x, y, gram, penalties[owner], noise * size**2)
+
+    @cached_property
+    def inverse(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.gram + np.diag(self.penalties)))
+
+    @cached_property
+    def coefficients(self) -> Floats:
+        return np.asarray(self.inverse @ (self.x.T @ self.y))
+
+    @property
+    def residuals(self) -> Floats:
+        return np.asarray(self.y - self.x @ self.coefficients)
+
+    def held_out(self, clusters: Ints) -> Floats:
+        """(runs, terms): each term's part of the cost, fitted without the fold of the run's cluster."""
+        starts = np.cumsum([0, *map(width, self.terms)])[:-1]
+        whole, moments = self.gram + np.diag(self.penalties), self.x.T @ self.y
+        parts = np.zeros((len(self.y), len(self.terms)))
+        for fold in range(min(_FOLDS, clusters.max() + 1) if self.terms else 0):
+            out = clusters % _FOLDS == fold
+            x = self.x[out]
+            beta = np.linalg.solve(whole - x.T @ x, moments - x.T @ self.y[out])
+            parts[out] = np.add.reduceat(x * beta, starts, axis=1)
+        return parts

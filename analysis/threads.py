@@ -1,0 +1,25 @@
+"""The matrices are too small to gain from threads, and with one the digits do not depend on the cores."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def one_thread(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    @wraps(function)
+    def limited(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        with _controller().limit(limits=1, user_api="blas"):
+            return function(*arguments, **keywords)
+
+    return limited
+
+
+@cache
+def _controller() -> Any:
+    import scipy.linalg  # noqa: F401 (it has a BLAS of its own, which must be loaded to be found)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
