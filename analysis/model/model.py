@@ -185,7 +185,7 @@ class Model:
         return pd.DataFrame(columns)
 
     def description(self) -> dict[str, Any]:
-        """All that `compare` uses, fit for JSON. docs/methods/findings.md gives the arithmetic."""
+        """All that `compare` uses, fit for JSON. docs/methods/plan.md gives the arithmetic."""
         surface = self.surface
         names = dict.fromkeys(basis.name for basis in surface.terms.bases)
         values = {name: self._choices(surface.terms[name]) for name in names}

@@ -102,7 +102,7 @@ class PlanOptions(Schema):
     formula: str = ""
     """For the reader only: it is written from the other keys, and must agree with them."""
     response: Response | None = None
-    """The transformation of the cost. Left out, it is chosen from `explore`."""
+    """The transformation of the cost. Left out, the logarithm if the findings are in per cent."""
     effects: Effects = ()
     """Parameters, and lists of parameters that interact. An interaction implies its lower-order terms."""
     moderators: Names = ()
@@ -116,9 +116,9 @@ class PlanOptions(Schema):
     baseline: dict[Name, Coding] = {}
     """The features that predict an instance's own level of cost. Moderators do so by default."""
     screened: Names | None = None
-    """Parameters that a second fit tests, so that they can be called negligible. Left out, all others."""
+    """Parameters that a second fit adds, for the figures and the explorer. Left out, all others."""
     explored: Effects = ()
-    """The effects that exploration found, on each of which the findings give a verdict."""
+    """The effects that fANOVA found, which `verdicts.csv` marks."""
     reasons: dict[str, str] = {}
     """For the reader: why each choice was made."""
 
@@ -157,7 +157,7 @@ class PlanOptions(Schema):
 
 
 class RegressionOptions(Schema):
-    """The confirmatory regression, its findings and its advice."""
+    """The regression, the contrasts, the findings and the advice."""
 
     threshold: float = Field(default=0.01, ge=0, lt=1)
     """The share of the variance, from 0 to 1, that an effect needs to enter the plan."""
