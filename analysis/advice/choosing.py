@@ -36,7 +36,7 @@ def advise(contrasts: Contrasts, verdicts: list[Verdict]) -> Advice:
     if predictor is None or (best := predictor.best(everywhere)) is None:
         cause = "no valid setting could be predicted" if varied else "no change was shown to be worth making"
         return Advice(
-            [], [], {}, {}, "", [f"The runs single out no setting, as {cause}."], scale, contrasts.confidence
+            [], [], {}, "", [f"The runs single out no setting, as {cause}."], scale, contrasts.confidence
         )
 
     baseline = space.switch_off_inactive(predictor.usual)
@@ -61,7 +61,6 @@ def advise(contrasts: Contrasts, verdicts: list[Verdict]) -> Advice:
     return Advice(
         found,
         varied,
-        predictor.setting(best),
         baseline,
         against,
         [*said, *filter(None, [scope])],

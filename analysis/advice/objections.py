@@ -5,15 +5,20 @@ that every comparison of the runs puts behind another.
 """
 
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from heurlens.analysis.arrays import Ints, Mask
 from heurlens.analysis.contrasts.asking import Contrasts
+from heurlens.analysis.contrasts.dependent import crossed
 from heurlens.analysis.contrasts.groups import Groups
 from heurlens.analysis.contrasts.questions import Answer
 from heurlens.analysis.findings.scale import Scale
+
+_MOSTLY = 0.65
+"""What holds for this share of a region's instances holds for the region."""
 
 
 class _Evidence(NamedTuple):
@@ -42,20 +47,34 @@ class Objections:
                     spoilt = scale.sign * end.differences.value[0, 0] > 0
                     each.clearly_behind[0, each.answer.axis.group_of(end.axis.values[0])] &= not spoilt
         contexts = [each for each in (*confirmed, *contrasts.converses) if each.context]
-        return cls(averages, [_evidence(each, scale) for each in contexts])
+        found = cls(averages, [_evidence(each, scale) for each in contexts])
+        for each, child in product((*found.averages, *found.contexts), confirmed):
+            when = child.axis.factor.when
+            if when and each.answer.axis.name in when.names:
+                # A level's average includes the poor values of the parameters that it switches on.
+                each.clearly_behind[:, np.flatnonzero(crossed(each.answer.axis, child.axis).any(axis=1))] = (
+                    False
+                )
+        return found
 
     @property
     def groupings(self) -> list[Groups]:
         answers = [each.answer for each in (*self.averages, *self.contexts)]
         return [groups for answer in answers for groups in (answer.axis, answer.context) if groups]
 
-    def count(self, codes: dict[Groups, Ints], settings: int) -> Ints:
+    def count(self, codes: dict[Groups, Ints], instances: Ints, settings: int) -> Ints:
         """For each setting, how many of its values a finding speaks against.
 
-        `codes` has each setting's group in each of the `groupings`. An average counts unless the value is
-        ahead in the context in which it is advised. A comparison in such a context counts unless another
-        has the value clearly ahead.
+        `codes` has each setting's group in each grouping of a parameter, and `instances` one run of each
+        instance that the settings are for. An average counts unless the value is ahead where it is
+        advised. A comparison in such a context counts unless another has the value clearly ahead.
         """
+
+        def in_context(table: Mask, context: Groups, own: Ints) -> Mask:
+            if context in codes:
+                return np.asarray(table[codes[context], own])
+            return np.asarray((table[context.codes[instances]].mean(axis=0) > _MOSTLY)[own])
+
         total = np.zeros(settings, dtype=np.int64)
         for axis in dict.fromkeys(each.answer.axis for each in (*self.averages, *self.contexts)):
             own, nothing = codes[axis], np.zeros((settings, len(axis) + 1), dtype=bool)
@@ -65,9 +84,11 @@ class Objections:
             here = ahead = clearly_ahead = nothing
             for answer, behind, clearly_behind in self.contexts:
                 if answer.axis is axis and answer.context:
-                    place = codes[answer.context]
-                    here, ahead = here | clearly_behind[place, own], ahead | behind[place, :, own]
-                    clearly_ahead = clearly_ahead | clearly_behind[place, :, own]
+                    here = here | in_context(clearly_behind, answer.context, own)
+                    ahead = ahead | in_context(behind.swapaxes(1, 2), answer.context, own)
+                    clearly_ahead = clearly_ahead | in_context(
+                        clearly_behind.swapaxes(1, 2), answer.context, own
+                    )
             total += ((usually & ~ahead) | (here & ~clearly_ahead)).any(axis=1)
         return total
 
@@ -80,5 +101,6 @@ def _evidence(answer: Answer, scale: Scale) -> _Evidence:
         scale.sign * found.value.T > 0,
         scale.sign * found.value.T < 0,
     )
-    clear[:-1, first, second] = clear[:-1, second, first] = scale.stated(found).T
+    # Where the better value is not always allowed, the worse one may be the price of a larger gain.
+    clear[:-1, first, second] = clear[:-1, second, first] = scale.stated(found).T & ~answer.partial
     return _Evidence(answer, behind, behind & clear)

@@ -29,7 +29,7 @@ _STEPS_IN_AN_INTERACTION = 6
 _FEATURE_COLUMNS, _MOST_FEATURE_STEPS = 400, 40
 _MOST_COLUMNS = 1200
 _STARTS = 300
-_MOST = 0.65
+"""How many of the settings that were run compete to start the search."""
 
 
 @dataclass
@@ -158,14 +158,7 @@ class Predictor:
         return np.nan_to_num(self._rows(choices, instances) @ self._model.coefficients, nan=np.inf)
 
     def objections(self, choices: list[Choice], instances: Mask) -> Ints:
-        """A finding about a range of a feature applies if most of these instances lie in that range."""
-        codes = self._codes(choices)
-        for groups in (each for each in self._objections.groupings if each not in codes):
-            counts = np.bincount(groups.codes[self._firsts[instances]] + 1)
-            codes[groups] = np.full(
-                len(choices), counts.argmax() - 1 if counts.max() > _MOST * counts.sum() else -1
-            )
-        return self._objections.count(codes, len(choices))
+        return self._objections.count(self._codes(choices), self._firsts[instances], len(choices))
 
     def excess(self, choices: list[Choice], other: Choice, instances: Mask) -> Intervals:
         """By how much each is worse than `other`.

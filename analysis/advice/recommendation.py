@@ -38,8 +38,6 @@ class Recommendation:
 class Advice:
     recommendations: list[Recommendation]
     varied: list[str]
-    overall: Setting
-    """The best single setting for all instances."""
     baseline: Setting
     against: str
     """What the baseline is called."""

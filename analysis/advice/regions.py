@@ -128,8 +128,8 @@ class Splitter:
 
     def _halves(self, box: Box, rivals: list[Choice]) -> Iterator[tuple[Box, Box]]:
         here = self.instances[self.inside(box)]
-        fewest = max(FEWEST_IN_A_REGION, len(self.instances) // 10)
         for feature in self.features if rivals[1:] else ():
+            fewest = max(FEWEST_IN_A_REGION, len(self.instances) // 10 if is_numeric(feature) else 0)
             for value in self._cuts(feature, here[feature.name].dropna(), box, rivals):
                 if fewest <= Cut(feature, value).holds(here).sum() <= len(here) - fewest:
                     yield (*box, Cut(feature, value)), (*box, Cut(feature, value, inside=False))

@@ -16,8 +16,8 @@ _MOST_COLUMNS = 300
 """For the parameters' own effects, and as many again for the interactions."""
 _RUNS_IN_A_STEP = 40
 _MOST_STEPS = 16
-_ALIASED = 0.5
-"""An interaction is left out if the single factors explain this share of its columns."""
+_ALIASED = 0.8
+"""An interaction is left out if the single factors explain this share of any mix of its columns."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,8 @@ def _strongest(pairs: list[tuple[Groups, Groups]], singles: WorkingModel, runs: 
             x = centred_within(columns(pair), runs.blocks)
             shared = singles.x.T @ x
             # In a fractional design, an interaction can be another parameter in disguise.
-            if np.vdot(shared, inverse @ shared) < _ALIASED * np.vdot(x, x):
+            explained = np.linalg.pinv(x.T @ x, 1e-9, hermitian=True) @ shared.T @ inverse @ shared
+            if np.linalg.eigvals(explained).real.max() < _ALIASED:
                 chosen.append(pair)
                 room -= width(pair)
     return chosen

@@ -11,12 +11,12 @@ from heurlens.analysis.arrays import Floats
 from heurlens.analysis.codes import centred_within
 from heurlens.analysis.contrasts.adjusting import Adjustment, adjust
 from heurlens.analysis.contrasts.cells import Sampled
-from heurlens.analysis.contrasts.dependent import Key, crossed, dependent_on, follows
+from heurlens.analysis.contrasts.dependent import Key, crossed, dependent_on, follows, has_results
 from heurlens.analysis.contrasts.groups import Groups, by_cuts, grouped
 from heurlens.analysis.contrasts.questions import Answer, Question, answer
+from heurlens.analysis.contrasts.strata import Strata, strata_for
 from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.model.intervals import Intervals
-from heurlens.analysis.plan.basis import numbers
 from heurlens.analysis.plan.plan import effect_name
 from heurlens.analysis.runs import Runs
 from heurlens.analysis.threads import one_thread
@@ -52,12 +52,13 @@ class Asker:
     adjustment: Adjustment
     sampled: Sampled
     dependent: dict[Key, list[Groups]]
+    strata: dict[Key, Strata]
     space: Space
 
     def adjusted(self, axis: Groups, features: Collection[str] = ()) -> Floats:
-        """A factor that the parameter decides cannot be held fixed, so its effect stays in."""
-        following = [other.key for other in self.dependent[axis.key] if follows(other, axis)]
-        return self.adjustment.without_others([axis.key, *following], features)
+        """The working model cannot tell dependent factors apart, so their effects are left to the strata."""
+        tied = [other.key for other in self.dependent[axis.key] if other.factor.role == "parameter"]
+        return self.adjustment.without_others([axis.key, *tied], features)
 
     def ask(self, questions: list[Question], shares: tuple[float, float], chance: float) -> list[Answer]:
         each = chance / max(len(questions), 1)
@@ -65,8 +66,7 @@ class Asker:
 
     def _answer(self, question: Question, chances: tuple[float, float]) -> Answer:
         axis, context = question.axis, question.context
-        held = [other for other in self.dependent[axis.key] if not follows(other, axis)]
-        held = [other for other in held if not context or other.key != context.key]
+        held = self.strata[axis.key]
         found = answer(question, self.adjusted(axis), held, self.sampled, chances)
         others = context and len(question.steps) and self.space.independent_features(context.name)
         if not others:
@@ -148,7 +148,7 @@ def contrast(runs: Runs, options: RegressionOptions) -> Contrasts:
     ]
     questions = [replace(each, steps=_NO_STEPS) for each in _in_context(turned)]
     converses = asker.ask(questions, _CONVERSES, chance * len(questions) / max(len(pairs), 1))
-    ends = asker.ask([end for axis in axes for end in _ends(axis, runs)], _ENDS, chance)
+    ends = asker.ask([end for axis in axes for end in _ends(axis)], _ENDS, chance)
     return Contrasts(
         runs, scale, options.confidence, answers, ends, converses, asker, _notes(runs, axes, asker)
     )
@@ -180,7 +180,9 @@ def _asker(runs: Runs, y: Floats, parameters: list[Groups], features: list[Group
         luck = None if drawn else centred_within(adjustment.without_others(()), runs.blocks)
         allowance = runs.setting_count / max(left - 1, 1)
         sampled = sampled._replace(settings=runs.setting_codes, luck=luck, allowance=allowance)
-    return Asker(adjustment, sampled, dependent_on(runs, parameters, features, drawn), runs.space)
+    dependent = dependent_on(runs, parameters, features, drawn)
+    strata = {groups.key: strata_for(runs, groups, dependent[groups.key]) for groups in parameters}
+    return Asker(adjustment, sampled, dependent, strata, runs.space)
 
 
 def _paired(averages: list[Answer], coarse: list[Groups]) -> list[tuple[Groups, Groups]]:
@@ -203,10 +205,12 @@ def _in_context(pairs: list[tuple[Groups, Groups]]) -> list[Question]:
     ]
 
 
-def _ends(axis: Groups, runs: Runs) -> Iterator[Question]:
+def _ends(axis: Groups) -> Iterator[Question]:
     """A group's mean can hide a steep rise at the end of a range."""
-    for group, share in ((0, _END), (len(axis) - 1, 1 - _END)) if axis.bounds else ():
-        x = np.where(axis.codes == group, numbers(runs.table[axis.name]), np.nan)
+    if axis.numbers is None:
+        return
+    for group, share in ((0, _END), (len(axis) - 1, 1 - _END)):
+        x = np.where(axis.codes == group, axis.numbers, np.nan)
         halves = by_cuts(axis.factor, x, np.nanquantile(x, [share], method="lower"))
         if len(halves) == 2:
             yield Question(halves, None, np.array([[1, 0] if group else [0, 1]]), _NO_STEPS)
@@ -219,6 +223,12 @@ def _notes(runs: Runs, axes: list[Groups], asker: Asker) -> list[str]:
             notes.append(
                 f"{listed(tied)} changed with {axis.name}, whose effect therefore includes that change."
             )
+        for group, count in enumerate((~has_results(runs, axis)).sum(axis=0)):
+            if count:
+                lacking = f"{count} of the {runs.instance_count} instances"
+                notes.append(
+                    f"There is no result with {axis.phrase(group)} on {lacking}. Only the others count."
+                )
     if runs.design.shared_settings == "chosen" and asker.sampled.settings is None:
         count = runs.setting_count
         notes.append(

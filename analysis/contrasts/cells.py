@@ -44,14 +44,18 @@ class Compared(NamedTuple):
         return Intervals(self.value, -stdtrit(self.df, np.asarray(chance) / 2) * self.error)
 
 
-def compare(y: Floats, cells: Ints, contrasts: Floats, sampled: Sampled) -> Compared:
+def compare(
+    y: Floats, cells: Ints, contrasts: Floats, sampled: Sampled, covariates: Floats | None = None
+) -> Compared:
     """Each row of `contrasts` weighs the cells' means, found by least squares. Cell -1 is left out."""
     if not (rows := cells >= 0).any():
         return Compared(*np.full((3, len(contrasts)), np.nan))
     cells, y = cells[rows], y[rows]
     size = np.abs(y).max() or 1.0
     indicators = x = np.eye(contrasts.shape[1])[cells]
-    y = y / size
+    y, of_cells = y / size, contrasts
+    if covariates is not None and covariates.size:
+        x, contrasts = np.hstack([x, covariates[rows]]), np.pad(contrasts, [(0, 0), (0, covariates.shape[1])])
     if sampled.blocks is not None:
         x, y = (centred_within(each, sampled.blocks[rows]) for each in (x, y))
     gram = x.T @ x
@@ -67,7 +71,7 @@ def compare(y: Floats, cells: Ints, contrasts: Floats, sampled: Sampled) -> Comp
             sampled.settings[rows],
             residuals if sampled.luck is None else sampled.luck[rows] / size,
         )
-        second, second_df, _ = _jackknife(indicators, luck, indicators.T @ indicators, contrasts, settings)
+        second, second_df, _ = _jackknife(indicators, luck, indicators.T @ indicators, of_cells, settings)
         noise = np.sum(centred_within(luck, settings) ** 2) / max(len(luck) - len(np.unique(settings)), 1)
         variance, df = (
             variance + sampled.allowance * (second - noise * plain).clip(0),

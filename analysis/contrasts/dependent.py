@@ -11,7 +11,10 @@ from heurlens.analysis.runs import Runs
 
 Key = tuple[str, str]
 
-_CHANCE = 1e-6
+_CHANCE = 1e-5
+_WEAK = 0.05
+"""An association below this, by Cramér's V, is left to the working model."""
+_INSTANCES_IN_A_PATTERN = 4
 
 
 def dependent_on(
@@ -20,15 +23,16 @@ def dependent_on(
     """For each parameter, the factors that a rule ties to it, or that go with it beyond chance."""
     # Further seeds are no further evidence, and nor are further instances of a shared random setting.
     draws = _firsts(combination_codes([runs.units, runs.setting_codes], len(runs)))
-    settings = _firsts(runs.setting_codes) if settings_are_a_sample else draws
+    planned = runs.design.crossed and not settings_are_a_sample
+    settings = _firsts(runs.setting_codes) if planned or settings_are_a_sample else draws
     found: dict[Key, list[Groups]] = {groups.key: [] for groups in parameters}
     for first, second in combinations(parameters, 2):
         ruled = any({first.name, second.name} <= rule.names for rule in runs.space.forbidden)
-        if first.name != second.name and (ruled or _associated(crossed(first, second, settings))):
+        if first.name != second.name and (ruled or _associated(crossed(first, second, settings), planned)):
             found[first.key].append(second)
             found[second.key].append(first)
     for parameter, feature in product(parameters, features):
-        if _associated(crossed(parameter, feature, draws)):
+        if _associated(crossed(parameter, feature, draws), planned=False):
             found[parameter.key].append(feature)
     return found
 
@@ -41,8 +45,17 @@ def crossed(first: Groups, second: Groups, rows: Ints | Mask | slice = slice(Non
     ]
 
 
+def has_results(runs: Runs, parameter: Groups) -> Mask:
+    """(instances, groups). All true, unless the design is crossed and some instances lack the same groups."""
+    found = np.zeros((runs.instance_count, len(parameter) + 1), dtype=bool)
+    found[runs.instance_codes, parameter.codes] = True
+    found = found[:, :-1]
+    few = _INSTANCES_IN_A_PATTERN * len(np.unique(found, axis=0)) <= len(found)
+    return found if runs.design.crossed and few else np.ones_like(found)
+
+
 def follows(other: Groups, parameter: Groups) -> bool:
-    """Whether the parameter's value decides the other's, and not the reverse alone."""
+    """Whether the parameter's value decides the other's."""
     met = crossed(parameter, other) > 0
     return bool((met.sum(axis=1) <= 1).all())
 
@@ -51,13 +64,13 @@ def _firsts(codes: Ints) -> Ints:
     return np.unique(codes, return_index=True)[1]
 
 
-def _associated(counts: Ints) -> bool:
-    """Pearson's chi-squared test."""
-    from scipy.special import chdtrc
+def _associated(counts: Ints, planned: bool) -> bool:
+    """By the likelihood-ratio test. In a `planned` design no imbalance is chance."""
+    from scipy.special import chdtrc, xlogy
 
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     if min(counts.shape) < 2:
         return False
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    df = (counts.shape[0] - 1) * (counts.shape[1] - 1)
-    return bool(chdtrc(df, ((counts - expected) ** 2 / expected).sum()) < _CHANCE)
+    deviance, df = 2 * xlogy(counts, counts / expected).sum(), (counts.shape[0] - 1) * (counts.shape[1] - 1)
+    return bool(deviance > _WEAK**2 * counts.sum() if planned else chdtrc(df, deviance) < _CHANCE)

@@ -30,6 +30,8 @@ class Groups:
     """Each group's least and greatest value. Empty for levels."""
     member: str = ""
     """If set, group 0 holds the subsets that lack this member, and group 1 those that have it."""
+    numbers: Floats | None = None
+    """Each run's own value, if it is a number."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -124,7 +126,7 @@ def by_cuts(factor: Factor, x: Floats, cuts: Floats) -> Groups:
     codes = np.where(np.isnan(x), -1, np.searchsorted(cuts, x))
     parts = [part for group in range(len(cuts) + 1) if len(part := np.sort(x[codes == group]))]
     middles: list[Value] = [float(part[len(part) // 2]) for part in parts]
-    return Groups(factor, codes, middles, [(float(part[0]), float(part[-1])) for part in parts])
+    return Groups(factor, codes, middles, [(float(part[0]), float(part[-1])) for part in parts], numbers=x)
 
 
 def _even_cuts(x: Floats, count: int) -> Floats:

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from heurlens.analysis.arrays import Floats, Ints, Mask
-from heurlens.analysis.codes import combination_codes
 from heurlens.analysis.contrasts.cells import Compared, Sampled, compare
 from heurlens.analysis.contrasts.groups import Groups
+from heurlens.analysis.contrasts.strata import Strata
 from heurlens.analysis.model.intervals import Intervals
 from heurlens.analysis.plan.plan import Effect
 
 _MOST_CELLS = 300
-_FEWEST_IN_A_CELL = 3
+_WORTH_SAYING = 0.05
+"""The share of a pair's runs that may go unmatched without a word."""
 _FOR_THE_ENDS = 0.8
 """A number's outer groups differ most under a steady trend, so they get this part of the chance."""
 
@@ -52,19 +53,19 @@ class Answer(Question):
 
 
 def answer(
-    question: Question, y: Floats, held: list[Groups], sampled: Sampled, chances: tuple[float, float]
+    question: Question, y: Floats, held: Strata, sampled: Sampled, chances: tuple[float, float]
 ) -> Answer:
-    """Runs are compared only if they agree in the `held` factors.
+    """Runs are compared only within the `held` strata.
 
     `chances` are those that any of the differences' intervals misses, and that any of the changes' does.
     """
     axis, context, pairs, steps = question.axis, question.context, question.pairs, question.steps
-    cells, weights, partial = _cells(question, held)
+    cells, weights, partial = _cells(question, held.codes, sampled.families)
     changes = weights[:, steps[:, 0]] - weights[:, steps[:, 1]]
     changes *= np.abs(weights).max(axis=2)[:, steps].min(axis=2)[..., None] > 0
     count = weights.shape[0] * weights.shape[1]
     contrasts = np.vstack([each.reshape(-1, weights.shape[2]) for each in (weights, changes)])
-    found = compare(y, cells, contrasts, sampled)
+    found = compare(y, cells, contrasts, sampled, held.slopes)
     rows = _shares(axis, pairs)
     places = len(context) if context else 1
     differences = _intervals(found.part(slice(count)), np.outer(rows, np.ones(places)), chances[0])
@@ -89,20 +90,22 @@ def _intervals(found: Compared, shares: Floats, chance: float) -> Intervals:
     return Intervals(flat.value.reshape(shares.shape), flat.half.reshape(shares.shape))
 
 
-def _cells(question: Question, held: list[Groups]) -> tuple[Ints, Floats, Mask]:
+def _cells(question: Question, strata: Ints, families: Ints) -> tuple[Ints, Floats, Mask]:
     """Each run's cell; the cells' weights (pairs, context, cells) in each difference; and `partial`.
 
-    A cell is a group of the axis, in a group of the context, in a stratum of the held factors. A difference
+    A cell is a group of the axis, in a group of the context, in a stratum. A difference
     averages over the strata that have both of its groups.
     """
     axis, context, pairs = question.axis, question.context, question.pairs
     place = context.codes if context else np.zeros_like(axis.codes)
-    strata = combination_codes((groups.codes + 1 for groups in held), len(place))
     shape = (len(axis), len(context) if context else 1, strata.max() + 1)
     active = (axis.codes >= 0) & (place >= 0)
     flat = np.ravel_multi_index((axis.codes[active], place[active], strata[active]), shape)
     sizes = np.bincount(flat, minlength=np.prod(shape)).reshape(shape)
-    kept = sizes >= (_FEWEST_IN_A_CELL if held else 1)
+    kept = sizes > 0
+    if strata.any():  # a cell that one family has to itself would leave the whole difference without an error
+        distinct = np.unique(flat * (families.max() + 1) + families[active]) // (families.max() + 1)
+        kept = np.bincount(distinct, minlength=sizes.size).reshape(shape) > 1
     kept &= kept.sum(axis=0) > 1
     kept &= kept.sum() <= _MOST_CELLS
     numbered = np.where(kept, np.cumsum(kept).reshape(shape) - 1, -1)
@@ -115,5 +118,6 @@ def _cells(question: Question, held: list[Groups]) -> tuple[Ints, Floats, Mask]:
     weights = np.zeros((len(pairs), shape[1], kept.sum() + 2))
     for side, sign in ((0, 1), (1, -1)):
         np.put_along_axis(weights, numbered[pairs[:, side]], sign * precision, axis=2)
-    unmatched = (sizes[pairs.T].sum(axis=0) * (precision == 0)).any(axis=(1, 2))
-    return cells, weights[..., : max(kept.sum(), 1)], unmatched & bool(held)
+    both = sizes[pairs.T].sum(axis=0)
+    unmatched = (both * (precision == 0)).sum(axis=(1, 2)) > _WORTH_SAYING * both.sum(axis=(1, 2))
+    return cells, weights[..., : max(kept.sum(), 1)], unmatched & strata.any()

@@ -31,9 +31,9 @@ def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
         return f"{'on instances ' if context.factor.role == 'feature' else ''}with {context.phrase(at)}"
 
     def told(found: Intervals, than: str) -> str:
-        if found.least <= 0:
-            return f"does not clearly differ{than and f' from that with {than}'} {scale.span(found)}"
         claim, bounds = scale.claim(found)
+        if found.least <= 0:
+            claim, bounds = f"an estimated {claim}", scale.span(found, "but uncertain: ")
         return f"is {claim}{than and f' than with {than}'} {bounds}"
 
     subject = f"Which value of {axis.name} is better" if reverses.any() else f"The effect of {axis.name}"

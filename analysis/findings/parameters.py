@@ -16,6 +16,7 @@ _COLUMNS = [
     "default",
     "a",
     "b",
+    "where",
     "estimate",
     "low",
     "high",
@@ -42,22 +43,29 @@ def parameter_table(importance: Importance, confirmation: Confirmation | None) -
 def _tested(name: str, confirmation: Confirmation) -> dict[str, object]:
     contrasts, verdicts, advice = confirmation.contrasts, confirmation.verdicts, confirmation.advice
     partners = [other for v in verdicts if v.verdict == CONFIRMED and name in v.effect for other in v.effect]
-    best = advice.overall.get(name) if name in advice.varied else None
+    partners = [other for other in partners if other != name]
+    advised = [advice.advised(one)[name] for one in advice.recommendations if name in advice.varied]
+    average = next(each.verdict for each in verdicts if each.effect == (name,))
     row: dict[str, object] = {
-        "verdict": next(each.verdict for each in verdicts if each.effect == (name,)),
-        "best": None if best is None else spell(best),
-        "depends_on": "; ".join(other for other in partners if other != name),
+        "verdict": CONFIRMED if partners else average,
+        "best": "; ".join(dict.fromkeys(spell(value) for value in advised if value is not None)) or None,
+        "depends_on": "; ".join(partners),
     }
-    averages = [each for each in contrasts.answers if each.effect == (name,)]
-    sizes = {
-        (each, pair): abs(v)
-        for each in averages
-        for pair, v in enumerate(each.differences.value[:, 0])
-        if v == v
-    }
-    if sizes:
-        answer, pair = max(sizes, key=sizes.__getitem__)
-        found, (a, b) = answer.differences[pair, 0], map(answer.axis.label, answer.pairs[pair])
-        estimate, low, high = contrasts.scale.shown(np.array([found.value, found.low, found.high]))
-        row |= {"a": a, "b": b, "estimate": estimate, "low": low, "high": high, "unit": contrasts.scale.unit}
+    # An effect that cancels out on average is shown where it is clearest.
+    local = bool(partners) and average != CONFIRMED
+    answers = [each for each in (*contrasts.answers, *contrasts.converses) if each.axis.name == name]
+    answers = [
+        each for each in answers if (each.context.name in partners and local if each.context else not local)
+    ]
+    answer = max(answers, key=lambda each: each.differences.least.max(), default=None)
+    if answer and np.isfinite((found := answer.differences).value).any():
+        sizes = found.least if local else np.nan_to_num(np.abs(found.value), nan=-1)
+        pair, place = divmod(int(sizes.argmax()), sizes.shape[1])
+        numbers = contrasts.scale.shown(
+            np.array([each[pair, place] for each in (found.value, found.low, found.high)])
+        )
+        row |= zip(("a", "b"), map(answer.axis.label, answer.pairs[pair]), strict=True)
+        row |= zip(("estimate", "low", "high"), numbers, strict=True)
+        where = f"{answer.context.name}={answer.context.label(place)}" if answer.context else ""
+        row |= {"where": where, "unit": contrasts.scale.unit}
     return row

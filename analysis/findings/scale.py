@@ -89,23 +89,13 @@ class Scale:
         verdict = f" ({'better' if side > 0 else 'worse'})" if self.maximise else ""
         return f"{size}{self.suffix} {'higher' if side > 0 else 'lower'}{verdict}", f"({low} to {high})"
 
-    def span(self, intervals: Intervals) -> str:
-        """For differences that may be zero: the bounds of all, after the estimate if there is only one."""
-        values = [
-            *np.ravel(intervals.value)[: np.size(intervals.value) == 1],
-            np.min(intervals.low),
-            np.max(intervals.high),
-        ]
+    def span(self, intervals: Intervals, opening: str = "") -> str:
+        """The outer bounds, with their signs, of differences that may be zero."""
         if self.log and np.max(intervals.half) > USELESS:
             return "(the interval is too wide to tell anything)"
-        *estimate, low, high = (
-            text if text.startswith("−") else f"+{text}"
-            for text in figures(self.shown(np.array(values)).tolist())
-        )
-        sign = "%" if self.log else ""
-        return (
-            f"({''.join(f'estimate {each}{sign}; ' for each in estimate)}{low}{sign} to {high}{self.suffix})"
-        )
+        bounds = self.shown(np.array([np.min(intervals.low), np.max(intervals.high)]))
+        low, high = (text if text.startswith("−") else f"+{text}" for text in figures(bounds.tolist()))
+        return f"({opening}{low}{'%' if self.log else ''} to {high}{self.suffix})"
 
 
 def is_relative(response: str) -> bool:

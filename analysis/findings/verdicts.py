@@ -71,7 +71,9 @@ def summary(verdicts: list[Verdict], explored: list[Verdict], scale: Scale) -> I
     if untested := having(apart, UNTESTED):
         cause = "too few runs differ in that alone"
         yield Finding("open", (), f"These runs could not test {_names(untested)}: {cause}.")
-    if doubtful := [v for v in having(explored, NEGLIGIBLE, SLIGHT, OPEN) if v.effect[1:] or v in apart]:
+    if doubtful := [
+        v for v in having(explored, NEGLIGIBLE, SLIGHT, OPEN) if v.effect[1:] or (v in apart and involved)
+    ]:
         yield Finding(
             "summary",
             (),
@@ -89,7 +91,8 @@ def _names(verdicts: list[Verdict]) -> str:
 
 def _negligible(small: list[Verdict], scale: Scale) -> str:
     subject = f"effect of {_names(small)} is" if len(small) == 1 else f"effects of {_names(small)} are"
-    real = f", though real for {_names(slight)}" if (slight := having(small, SLIGHT)) else ""
+    slight = having(small, SLIGHT)
+    real = ", though real" if slight == small else f", though real for {_names(slight)}" if slight else ""
     bound, margin = scale.size(max(verdict.at_most for verdict in small)), scale.size(scale.margin)
     return (
         f"On average the {subject} negligible{real}: "

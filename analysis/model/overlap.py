@@ -19,6 +19,8 @@ from heurlens.design.space import Factor
 from heurlens.design.values import spell
 
 _CHANCE = 1e-6
+_CHANCE_IF_CROSSED = 0.01
+"""There a gap is certain, and the only question is whether the feature explains it."""
 
 
 def comparable_instances(runs: Runs) -> tuple[pd.DataFrame, str]:
@@ -50,7 +52,9 @@ def _gaps(runs: Runs, instances: pd.DataFrame) -> Iterator[tuple[str, Mask]]:
             known = table[feature.name][column.notna()].dropna()
             for value, seen in known.groupby(column, observed=True):
                 share = _among(known, seen, feature).mean()
-                if len(seen) * share ** (len(seen) - 1) < _CHANCE:
+                if len(seen) * share ** (len(seen) - 1) < (
+                    _CHANCE_IF_CROSSED if runs.design.crossed else _CHANCE
+                ):
                     beyond = instances[feature.name].dropna()
                     beyond = beyond[~_among(beyond, seen, feature)]
                     where = f"{feature.name} {_outside(seen, beyond, feature)}"

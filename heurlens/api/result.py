@@ -13,7 +13,7 @@ from heurlens.api.next_study import FILE_NAME
 from heurlens.api.output import replace_files
 from heurlens.readers.dataset import Dataset
 from heurlens.saving import Files
-from heurlens.stages import analysing, reporting, running
+from heurlens.stages import analysing, reporting, running, verifying
 from heurlens.stages.declaring import Results
 from heurlens.stages.given import REGRESSION, SEED
 
@@ -45,7 +45,7 @@ class Analysis:
         self.fit = self.confirmation.model.fit if self.confirmation else None
         self.findings = self.confirmation.findings if self.confirmation else None
         compared = results[analysing.contrasts]
-        self.contrasts, self.parameters = compared.table if compared else None, results[analysing.parameters]
+        self.contrasts, self.parameters = compared.table if compared else None, results[verifying.parameters]
         self.advice = self.confirmation.advice if self.confirmation else None
 
     @property

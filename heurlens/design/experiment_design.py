@@ -17,6 +17,8 @@ class Design:
     """Most runs share their instance with other runs, so settings can be compared within instances."""
     shared_settings: Literal["drawn", "chosen"] | None = None
     """Set if the instances share a small part of the possible settings: random ones, or hand-picked ones."""
+    crossed: bool = False
+    """The instances all got the same settings, so a missing combination or result is no accident."""
     shared_seed: bool = False
     """Settings recur on many instances, and always with the same seed."""
     raced: bool = False

@@ -186,15 +186,16 @@ class Study:
     @cached_property
     def _typical_settings(self) -> list[Setting]:
         places = [(self.seed, "typical", number) for number in range(_TYPICAL_SETTINGS)]
+        parameters = self.parameters
         with located("parameters"):
-            drawn = [draw_setting(self.parameters, place, {"effort": self.config.effort}) for place in places]
+            drawn = [draw_setting(parameters, place, {"effort": self.config.effort}) for place in places]
             return [complete(self.solver, _without_seed(setting)) for setting in drawn]
 
     def draw(self, entry: Entry, number: int) -> tuple[Setting, int]:
         """An instance's setting of this number, and the seed of its run."""
-        place = (*entry.place, number)
+        place, parameters = (*entry.place, number), self.parameters
         with located("parameters"):
-            setting = draw_setting(self.parameters, place, {"effort": self.config.effort})
+            setting = draw_setting(parameters, place, {"effort": self.config.effort})
             seed = draw_seed(
                 self.parameters, place, entry.split if isinstance(self.instances, Generated) else None
             )

@@ -36,6 +36,7 @@ def with_design(
     design = Design(
         blocked=runs.instance is not None and is_blocked(runs.instance_codes),
         shared_settings=_shared_settings(runs),
+        crossed=_is_crossed(runs),
         shared_seed=seeds is not None and _has_shared_seed(runs, seeds),
         raced=_raced(runs.instance_codes, runs.setting_codes),
         tuned=sign,
@@ -111,6 +112,14 @@ def _shared_settings(runs: Runs) -> Literal["drawn", "chosen"] | None:
     # In a design made by hand, no two numbers take a new value in most settings.
     varied = settings.select_dtypes("number").nunique() > max(count / 2, _PLANNED_VALUES)
     return "drawn" if varied.sum() > 1 else "chosen"
+
+
+def _is_crossed(runs: Runs) -> bool:
+    """Whether a typical setting met nearly every instance."""
+    met = pd.Series(runs.instance_codes).groupby(runs.setting_codes).nunique()
+    return bool(
+        runs.instance_count > 1 and met.quantile(0.5, interpolation="higher") >= 0.9 * runs.instance_count
+    )
 
 
 def _has_shared_seed(runs: Runs, seeds: pd.Series) -> bool:

@@ -11,8 +11,6 @@ from heurlens.stages.given import IMPORTANCE, REGRESSION, SEED
 from heurlens.stages.running import confirm, explore
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from heurlens.analysis.confirmation import Confirmation
     from heurlens.analysis.contrasts.asking import Contrasts
     from heurlens.analysis.importance.ablation import Ablation
@@ -108,12 +106,3 @@ def fit(
         if plans and split and compared
         else None
     )
-
-
-@stage("", target="parameters.csv", local=True)
-def parameters(
-    shares: Importance = importance.result, fitted: Confirmation | None = fit.result
-) -> pd.DataFrame:
-    from heurlens.analysis.findings.parameters import parameter_table
-
-    return parameter_table(shares, fitted)

@@ -10,7 +10,7 @@ from heurlens.experiment.batch import Finished, Listed
 from heurlens.experiment.sample import Sample
 from heurlens.experiment.study import Study
 from heurlens.saving import Files, contents
-from heurlens.stages.analysing import ablation, fit
+from heurlens.stages.analysing import ablation, fit, importance
 from heurlens.stages.declaring import stage
 from heurlens.stages.given import EXPERIMENT
 from heurlens.stages.running import sample, solving
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from heurlens.analysis.confirmation import Confirmation
     from heurlens.analysis.importance.ablation import Ablation
+    from heurlens.analysis.importance.result import Importance
 
 
 _FEWEST_IN_A_CHECK = 12
@@ -105,3 +106,12 @@ def conclude(
     if len(observed := costs(path.settings)):
         path = path.observe(observed)
     return Conclusion(confirmation, path, table, failure_table(finished))
+
+
+@stage("", target="parameters.csv", local=True)
+def parameters(
+    shares: Importance = importance.result, conclusion: Conclusion = conclude.result
+) -> pd.DataFrame:
+    from heurlens.analysis.findings.parameters import parameter_table
+
+    return parameter_table(shares, conclusion.confirmation)

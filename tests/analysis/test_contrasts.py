@@ -9,7 +9,7 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 import heurlens as hl
-from benchmarks.findings import score
+from benchmarks.findings import analysed, score
 from benchmarks.truths import TRUTHS
 from heurlens.analysis.contrasts.asking import contrast
 from heurlens.analysis.contrasts.cells import Sampled, compare
@@ -187,3 +187,44 @@ def test_pyvrps_components_depend_on_the_horizon(shared):
             < means["on"] - means["off"]
             < rows["high"][f"horizon={horizon}"]
         )
+
+
+def test_a_factorial_that_lacks_one_cell_gives_each_true_effect_and_never_advises_that_cell():
+    settings = {
+        "search": ["none", "none", "2opt", "2opt", "3opt"],
+        "size": ["small", "large"] * 2 + ["small"],
+    }
+    truth = {"none": 0.1, "2opt": 0.05, "3opt": 0}
+    runs = crossed(settings, lambda t: t["search"].map(truth) - 0.02 * (t["size"] == "large"))
+    contrasts, _, advice = analysed(runs)
+    for row in contrasts.table.query("where == ''").itertuples():
+        effect = truth | {"small": 0, "large": -0.02}
+        assert row.low < 100 * np.expm1(effect[row.a] - effect[row.b]) < row.high
+    assert advice.settings[0] == {"search": "3opt", "size": "small"}
+
+
+def test_a_parameter_that_follows_a_steep_one_closely_gets_none_of_its_effect():
+    space = Space((Factor("ants", Range(5, 100, integer=True)), Factor("elite", Range(1, 50, integer=True))))
+
+    def alter(table):
+        return table.assign(elite=(table["ants"] * (1 + table["elite"] / 50) // 4))
+
+    found = [
+        verdicts(simulate(space, lambda t: -0.05 * np.log(t["ants"]), seed, runs=20, alter=alter))
+        for seed in range(8)
+    ]
+    assert sum(each["elite"] == "confirmed" for each in found) <= 1
+
+
+def test_a_level_with_results_on_some_instances_is_compared_on_those():
+    table = pd.DataFrame({"instance": range(40)}).merge(
+        pd.DataFrame({"solver": ["exact", "ga", "ils"]}), how="cross"
+    )
+    gap = table["instance"] * table["solver"].map({"exact": 0, "ga": 0.003, "ils": 0.001})
+    table["cost"] = np.exp(gap + 0.001 * np.random.default_rng(0).normal(size=len(table)))
+    table = table[(table["solver"] != "exact") | (table["instance"] < 16)]
+    result = hl.analyse(table)
+    wide = np.log(table.pivot(index="instance", columns="solver", values="cost"))
+    for row in result.contrasts.itertuples():
+        assert row.estimate == pytest.approx(100 * np.expm1((wide[row.a] - wide[row.b]).mean()))
+    assert "no result with solver = exact on 24 of the 40 instances" in " ".join(result.confirmation.notes)

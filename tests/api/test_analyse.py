@@ -223,3 +223,15 @@ def test_the_order_of_a_studys_own_rows_does_not_matter():
     )
     first, second = (hl.fanova(each, instance="instance").table for each in (own, own[::-1]))
     pd.testing.assert_frame_equal(first, second)
+
+
+def test_a_parameter_that_matters_only_beside_another_is_confirmed_in_its_row():
+    table = pd.MultiIndex.from_product(
+        [range(20), ["x", "y"], ["x", "y"], range(2)], names=["instance", "p", "q", "seed"]
+    ).to_frame(index=False)
+    table["cost"] = np.exp(
+        0.05 * (table["p"] == table["q"]) + 0.005 * np.random.default_rng(0).normal(size=len(table))
+    )
+    rows = hl.analyse(table).parameters.set_index("parameter").sort_index()
+    assert list(rows["verdict"]) == ["confirmed"] * 2 and list(rows["depends_on"]) == ["q", "p"]
+    assert list(rows["where"].str[0]) == ["q", "p"] and rows["estimate"].abs().between(4, 6).all()

@@ -33,7 +33,7 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
     if axis.bounds and context:
         swings = np.nan_to_num(np.ptp(answer.against(others, anchor).value, axis=1))
         others = [others[index] for index in sorted(np.argsort(swings)[-2:])]  # more would hide each other
-    names, against = [_name(axis, group) for group in others], f"against {_name(axis, anchor)}"
+    names, against = [_name(axis, group) for group in others], f"against {axis.phrase(anchor)}"
     along = context or axis
 
     def table(found: Intervals, index: pd.Index) -> pd.DataFrame:
@@ -41,9 +41,9 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
         return pd.DataFrame({name: scale.shown(values).ravel() for name, values in ends.items()}, index)
 
     def modelled(groups: list[list[Value]], places: list[Value]) -> Intervals:
-        return curve(model, answer, [*groups, _typical(contrasts, axis, anchor)], places, scale.log)
+        return curve(model, answer, [*groups, _typical(axis, anchor)], places, scale.log)
 
-    found, groups = answer.against(others, anchor), [_typical(contrasts, axis, group) for group in others]
+    found, groups = answer.against(others, anchor), [_typical(axis, group) for group in others]
     places: list[Value] = [""]
     if context:
         places = context.values if context.bounds else [_name(context, at) for at in range(len(context))]
@@ -52,7 +52,7 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
     if points["value"].isna().all():
         raise InputError("the runs cannot estimate any of it")
     if not along.bounds:
-        at = [_typical(contrasts, context, each)[0] for each in range(len(context))] if context else places
+        at = [_typical(context, each)[0] for each in range(len(context))] if context else places
         points["model"] = scale.shown(modelled(groups, at).value).ravel()
     elif context:
         x = _spread(contrasts, context)
@@ -73,7 +73,7 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
     looks = {name: look(place) for place, name in enumerate(shown)} | marks.level_looks(axis.factor)
 
     def draw(axes: Axes) -> None:
-        heading(axes, f"{axis.name} {against}" if context else against)
+        heading(axes, f"{against}; {'ticks' if lines is None else 'curves'} are the regression")
         dots = {name: points.xs(name, level=0) for name in shown}
         if lines is not None:
             series = {name: lines.xs(name, level=0) for name in shown}
@@ -110,14 +110,14 @@ def _name(groups: Groups, group: int) -> str:
     return stretch(*groups.bounds[group]) if groups.bounds else groups.label(group)
 
 
-def _typical(contrasts: Contrasts, groups: Groups, group: int) -> list[Value]:
+def _typical(groups: Groups, group: int) -> list[Value]:
     """Values for the model that stand for the group."""
     domain = groups.factor.domain
     if groups.member and isinstance(domain, Levels):
         return ["".join(member for member in domain.members if group or member != groups.member)]
-    if not groups.bounds:
+    if groups.numbers is None:
         return [spell(groups.values[group])]
-    x = numbers(contrasts.runs.table[groups.name])[groups.codes == group]
+    x = groups.numbers[groups.codes == group]
     shares = (np.arange(_VALUES_OF_A_GROUP) + 0.5) / _VALUES_OF_A_GROUP
     return [domain.typed(value) for value in np.quantile(x, shares, method="lower").tolist()]
 

@@ -157,3 +157,26 @@ def test_among_many_subsets_the_best_combines_the_members_that_help():
         )
 
     assert study(space, effect, ["moves"]).settings[0] == {"moves": "BCEG"}
+
+
+def test_a_level_that_is_best_only_with_a_good_value_of_its_own_parameter_is_advised():
+    heat = Factor("heat", Range(0, 1), when=Expression.parse("method == 'b'"), default=0.9)
+
+    def effect(table):
+        return (0.6 * (table["heat"].astype(float) - 0.3) ** 2 - 0.03).fillna(0)
+
+    result = study(Space((METHOD, heat)), effect, [], runs=20)
+    assert "With method = b, the cost is on average" in " ".join(result.findings.sentences)
+    assert result.settings[0]["method"] == "b" and 0.2 < result.settings[0]["heat"] < 0.4
+
+
+def test_several_small_classes_that_go_against_the_average_get_their_own_advice():
+    space = Space((ORDER, Factor("kind", Levels(tuple("abcdefghijkl")), "feature")))
+
+    def effect(table):
+        return (table["order"] == "best") * np.where(table["kind"].isin(["a", "b"]), -0.06, 0.06)
+
+    result = study(space, effect, [], instances=60)
+    assert {one.label: one.setting["order"] for one in result.advice.recommendations}[
+        "kind = a or b"
+    ] == "best"

@@ -120,7 +120,7 @@ def test_an_interaction_is_told_with_the_numbers_that_show_it():
     result = study(SPACE, lambda table: b_by(0.1)(table) * (table["order"] == "best"), [("method", "order")])
     assert verdicts(result)["method:order"] == "confirmed"
     assert re.search(
-        r"With method = b, the cost with order = best is 10\.\d% higher .* it does not clearly differ",
+        r"With method = b, the cost with order = best is 10\.\d% higher .* an estimated 0.*uncertain",
         of_kind(result, "dependence")["sentence"].iloc[0],
     )
 
