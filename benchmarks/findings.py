@@ -2,7 +2,8 @@
 
 python -m benchmarks.findings [STUDIES [PART OF A TRUTH'S NAME]]
 
-The true value of a contrast is its value in 200,000 simulated runs, each on an instance of its own.
+The true value of a contrast is its value in 240,000 simulated runs. Each instance among them gets
+every combination of levels, so that a large effect of one parameter adds no error to another's truth.
 """
 
 import sys
@@ -35,7 +36,10 @@ def analysed(runs):
 @cache
 def population(truth):
     random = np.random.default_rng(12345)
-    table = draw(truth.space, random, 200_000, 1)
+    levels = {f.name: f.domain.values for f in truth.space.parameters if isinstance(f.domain, Levels)}
+    combinations = pd.DataFrame(product(*levels.values()), columns=list(levels))
+    table = draw(truth.space, random, 240_000 // len(combinations), 1).drop(columns=list(levels))
+    table = table.merge(combinations, how="cross")
     outcome = truth.measured(table, random) if truth.bend else np.asarray(truth.effect(table), dtype=float)
     return table.infer_objects().apply(lambda c: c if c.dtype.kind in "if" else c.astype("category")), outcome
 
