@@ -18,7 +18,7 @@ run: install
 	$(BIN)/snakemake --cores all
 
 demo: install
-	$(BIN)/snakemake --cores all --config scale=0.1 results=results-demo
+	$(BIN)/snakemake --cores all --config scale=0.08 results=results-demo
 
 test: install
 	$(BIN)/pytest --numprocesses auto -m "not slow"

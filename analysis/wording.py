@@ -46,13 +46,11 @@ def stretch(low: float, high: float) -> str:
     places = 1 - math.floor(math.log10(high - low)) if 0 < high - low < math.inf else 12
 
     def written(end: float) -> str:
-        return (
-            number(round(end, places))
-            if round(end, places) and abs(end) >= high - low
-            else number(end, 2 if end % 1 else 12)
-        )
+        if not end % 1:
+            return number(end)
+        return number(end, 2) if (high - low) / 200 < abs(end) < high - low else number(round(end, places))
 
-    return " to ".join(dict.fromkeys(number(end) if not end % 1 else written(end) for end in (low, high)))
+    return " to ".join(dict.fromkeys(map(written, (low, high))))
 
 
 def rounded_up(value: float) -> float:

@@ -73,7 +73,7 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
     looks = {name: look(place) for place, name in enumerate(shown)} | marks.level_looks(axis.factor)
 
     def draw(axes: Axes) -> None:
-        heading(axes, f"{against}; {'ticks' if lines is None else 'curves'} are the regression")
+        heading(axes, f"{against} ({'ticks' if lines is None else 'curves'}: regression)")
         dots = {name: points.xs(name, level=0) for name in shown}
         if lines is not None:
             series = {name: lines.xs(name, level=0) for name in shown}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
+from heurlens.analysis.wording import stretch
 from heurlens.design.domains import Levels, Range
 from heurlens.design.expression import Expression
 from heurlens.design.space import Factor, Space
@@ -214,3 +215,17 @@ def test_the_checks_say_where_the_regression_misses_a_contrast():
     assert not checks["passed"] and "on method × nodes." in checks["verdict"]
     steady = study(SPACE, lambda table: b_by(1 / 4000)(table) * table["nodes"], [], right)
     assert steady.model.checks.verdicts.set_index("check")["passed"]["agreement"]
+
+
+@pytest.mark.parametrize(
+    ("ends", "text"),
+    [
+        ((0.000029, 0.2071), "0 to 0.21"),
+        ((0.0012, 0.0153), "0.0012 to 0.015"),
+        ((1000.204, 1000.398), "1000.2 to 1000.4"),
+        ((20.0, 1400.0), "20 to 1,400"),
+        ((0.125, 0.125), "0.125"),
+    ],
+)
+def test_a_range_is_written_to_the_digits_that_tell_its_ends_apart(ends, text):
+    assert stretch(*ends) == text
