@@ -15,6 +15,7 @@ _CHANCE = 1e-5
 _WEAK = 0.05
 """An association below this, by Cramér's V, is left to the working model."""
 _INSTANCES_IN_A_PATTERN = 4
+_MANY_FAILURES = 0.05
 
 
 def dependent_on(
@@ -46,12 +47,13 @@ def crossed(first: Groups, second: Groups, rows: Ints | Mask | slice = slice(Non
 
 
 def has_results(runs: Runs, parameter: Groups) -> Mask:
-    """(instances, groups). All true, unless the design is crossed and some instances lack the same groups."""
+    """(instances, groups). All true if the gaps may be chance, or if nearly every instance has its own."""
     found = np.zeros((runs.instance_count, len(parameter) + 1), dtype=bool)
     found[runs.instance_codes, parameter.codes] = True
     found = found[:, :-1]
     few = _INSTANCES_IN_A_PATTERN * len(np.unique(found, axis=0)) <= len(found)
-    return found if runs.design.crossed and few else np.ones_like(found)
+    systematic = runs.design.crossed or runs.dropped > _MANY_FAILURES * len(runs)
+    return found if systematic and few else np.ones_like(found)
 
 
 def follows(other: Groups, parameter: Groups) -> bool:

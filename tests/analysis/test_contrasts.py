@@ -228,3 +228,13 @@ def test_a_level_with_results_on_some_instances_is_compared_on_those():
     for row in result.contrasts.itertuples():
         assert row.estimate == pytest.approx(100 * np.expm1((wide[row.a] - wide[row.b]).mean()))
     assert "no result with solver = exact on 24 of the 40 instances" in " ".join(result.confirmation.notes)
+
+
+def test_a_level_that_fails_on_hard_instances_is_compared_on_the_easy_ones():
+    def effect(table):
+        gap = 0.005 * table["instance"] * (table["method"] == "b")
+        return gap.mask((table["method"] == "c") & (table["instance"] >= 15))
+
+    table = contrast(simulate(Space((METHOD, RATE)), effect, 0, runs=30, noise=0.003), OPTIONS).table
+    (row,) = table.query("a == 'c' and b == 'a' and where == ''").itertuples()
+    assert -0.5 < row.low < 0 < row.high < 0.5
