@@ -1,43 +1,70 @@
-"""What calling the user's solver costs over a bare loop, for a solver that returns at once."""
+"""What a run of the user's solver costs over a bare loop, for a solver that returns at once."""
 
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
-from benchmarks.harness import Row, cpu_seconds
-from heurlens.design.irace import read_parameters
-from heurlens.design.sampling import draw_setting
-from heurlens.solvers.external import command_solver, function_solver
-from heurlens.solvers.protocol import Budget, Run, Task
+from benchmarks.harness import Row
+from heurlens.experiment.batch import Wanted, perform
+from heurlens.experiment.loading import Project
+from heurlens.experiment.recognition import Occasion
+from heurlens.workflow.solvers import recognise_solvers
 
 RUNS = 1_000
 PARAMETERS = Path(__file__).resolve().parents[1] / "examples" / "c-runner" / "parameters.txt"
+COMMAND, FUNCTION = "{command: ./runner}", '{function: "instant:solve"}'
+CASES = {
+    "a command": (COMMAND, 0, 0),
+    "a function": (FUNCTION, 0, 0),
+    "a command among 10,000 files": (COMMAND, 10_000, 100),
+    "a command among 5 GB": (COMMAND, 5, 10**9),
+}
+
+
+def lay_out(folder, solver, files, size):
+    (folder / "runner").write_text("#!/bin/sh\necho 1\n")
+    (folder / "runner").chmod(0o755)
+    (folder / "instant.py").write_text("def solve(instance, setting, seed):\n    return 1\n")
+    for name in ("a", "b"):
+        (folder / f"{name}.txt").write_text(name)
+    for number in range(files):
+        with (folder / f"{number}.dat").open("wb") as file:
+            file.truncate(size)
+    study = f"solver: {solver}, instances: {{files: '*.txt'}}, parameters: {PARAMETERS}"
+    (folder / "study.yaml").write_text(f"studies: {{s: {{{study}}}}}")
+    (folder / "results/.work").mkdir(parents=True)
+
+
+def timed(work):
+    start = time.perf_counter()
+    result = work()
+    return result, time.perf_counter() - start
+
+
+def one_case(folder):
+    """Seconds of wall time: for the first start, a later start, the runs, and a bare loop."""
+    project = Project.load(folder / "study.yaml")
+    study, occasion = project.studies["s"], Occasion(project.results / "store", 1)
+    _, first = timed(lambda: recognise_solvers(project, occasion, dry=False))
+    solvers, later = timed(lambda: recognise_solvers(project, occasion, dry=False))
+    [entry] = study.instances.entries("explore")
+    wanted = (Wanted.of(study, entry, number + 1) for number in range(RUNS))
+    _, ours = timed(lambda: list(perform(study, wanted, solvers["s"])))
+    _, bare = timed(lambda: [subprocess.check_output([folder / "runner"]) for _ in range(RUNS)])
+    return first, later, ours, bare
 
 
 def measure(peers):
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        runner = folder / "runner"
-        runner.write_text("#!/bin/sh\necho 1\n")
-        runner.chmod(0o755)
-        (folder / "instant.py").write_text("def solve(instance, setting, seed):\n    return 1\n")
-        parameters = read_parameters(PARAMETERS)
-        task, run = Task("a", 1, 1, None, runner), Run(draw_setting(parameters, (0,), {}), 1, Budget())
-
-        def through(build):
-            # The solver ends inside the call, so that the clock has its processes' time too.
-            return cpu_seconds(lambda: list(map(build().prepare(task), [run] * RUNS)))
-
-        bare = cpu_seconds(lambda: [subprocess.check_output([runner]) for _ in range(RUNS)])
-        ours = through(lambda: command_solver([str(runner)], parameters, folder, 60, ()))
+    for case, (solver, files, size) in CASES.items():
+        with tempfile.TemporaryDirectory() as name:
+            lay_out(Path(name), solver, files, size)
+            first, later, ours, bare = one_case(Path(name))
+        more = 1000 * (ours - (bare if solver == COMMAND else 0)) / RUNS
         note = (
-            f"{1000 * (ours - bare) / RUNS:.2f} ms a run over a bare loop's {bare:.2f} s; the limit is 5 ms"
+            f"{more:.2f} ms more a run (limit 5); reading the folder {first:.2f} s, and {later:.2f} s later"
         )
-        yield Row("Own solver", f"{RUNS:,} calls of a command", ours, note=note)
-        ours = through(lambda: function_solver("instant:solve", folder, 60, ()))
-        yield Row(
-            "Own solver", f"{RUNS:,} calls of a function", ours, note=f"{1000 * ours / RUNS:.2f} ms a run"
-        )
+        yield Row("Own solver", f"{RUNS:,} calls of {case}", ours, note=note)
 
 
 if __name__ == "__main__":

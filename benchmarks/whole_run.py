@@ -15,9 +15,9 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.harness import cpu_clock, run_quietly
-from heurlens.experiment.batch import cut
 from heurlens.experiment.loading import PACKAGE_CONFIG, Project
 from heurlens.experiment.results_folder import ResultsFolder
+from heurlens.experiment.sharing import stretch
 from heurlens.files import fetch
 from heurlens.workflow.sizing import expected_loads, size_of
 from heurlens.workflow.status import read_statuses
@@ -40,8 +40,8 @@ def batch_seconds(project, folder):
             seconds = pd.read_csv(folder.public(name) / split / "timings.csv")["cpu_seconds"].to_numpy()
             count = size_of(loads[name][split], True, expected, MANY, queued=False).batches
             for batch in range(count):
-                slots = cut(study, entries, settings, batch, count)
-                yield sum(seconds[slot.entry.index * settings + slot.number - 1] for slot in slots)
+                weights = [study.run_seconds(entry) for entry in entries]
+                yield seconds[stretch(weights, settings, batch + 1, count)].sum()
 
 
 def makespan(jobs, cores):

@@ -1,7 +1,10 @@
 """Writing files so that a reader, or a run that was killed, never meets half of one."""
 
+import hashlib
 import pickle
 import uuid
+from collections.abc import Mapping
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -23,3 +26,18 @@ def keep(result: object, path: Path) -> None:
 
 def fetch(path: Path) -> Any:
     return pickle.loads(path.read_bytes())
+
+
+def unused_name(path: Path) -> Path:
+    """The path itself, or else with `-2`, `-3` and so on before its suffix."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(each for each in chain([path], numbered) if not each.exists())
+
+
+def digest_of(content: str | bytes) -> str:
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
+
+
+def digests_of(files: Mapping[str, str | bytes]) -> dict[str, str]:
+    """What we wrote, by which a user's later edit can be told."""
+    return {name: digest_of(content) for name, content in files.items()}

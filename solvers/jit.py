@@ -34,11 +34,14 @@ def inlined(function: Function) -> Function:
 
 
 def entry(function: Function) -> Function:
-    """Compiles a function that Python calls, and caches it with all that it calls."""
+    """Compiles a function that Python calls, and caches it with all that it calls.
+
+    It lets go of the interpreter's lock, so that another thread can end the job during a long run.
+    """
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_folder(Path(function.__code__.co_filename).parent))
     try:
-        return cast(Function, numba.njit(function, cache=True, **_OPTIONS))
+        return cast(Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
     finally:
         numba.config.CACHE_DIR = usual
 

@@ -30,13 +30,17 @@ class Task(NamedTuple):
 
     name: str
     number: int
-    """From 1, and unique in the study."""
+    """From 1, and unique among the config's studies."""
     seed: int
     """The same for every run on this instance."""
     data: Any
     """The problem's instance; None for a solver that has no problem."""
     path: Path | None
-    """The instance's file; always given to a solver that has no problem."""
+    """The instance's file, if it has one."""
+    words: tuple[str, ...] = ()
+    """The instance on a command line: its file's full path, or its line in a list of instances."""
+    keep_in: Path | None = None
+    """The folder for the files that its runs leave. None: they are not kept."""
 
 
 class Run(NamedTuple):
@@ -73,7 +77,8 @@ class Solver:
     prepare: Callable[[Task], Callable[[Run], Outcome]]
     """Does what an instance's runs share, and returns the function that performs one."""
     sources: tuple[Path, ...]
-    """The files and folders whose content decides its results. An edit to one makes stored runs stale."""
+    """The files and folders whose content decides its results.
+    For a user's solver, so does the config's folder."""
     problem: Problem[Any] | None = None
     """If given, the solver gets instances as data, and each solution is checked."""
     options: Mapping[str, Option] | None = None
@@ -86,8 +91,7 @@ class Solver:
     """A rough time for one iteration, used only to deal runs evenly to jobs."""
     compile: Callable[[], None] | None = None
     """Fills Numba's cache, so that jobs started together do not each compile."""
-
-    data_files: Callable[[], list[Path]] | None = None
-    """Further files that it may read or write. A run is stale once one that it left unchanged is edited."""
+    imported: Callable[[], Mapping[str, str]] | None = None
+    """The file of each module from outside the config's folder that it has imported so far."""
     show_call: Callable[[Task, Run], str] | None = None
     """A run as its user could repeat it by hand."""

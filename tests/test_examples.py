@@ -35,7 +35,12 @@ def leading_effect(folder):
 def test_a_heuristic_in_c(example):
     need_program("cc")
     folder = example("c-runner", need_program("make"))
-    assert "target-runner, maxcut" in toy.call([*toy.HEURLENS, "check"], folder)
+    said = toy.call([*toy.HEURLENS, "check"], folder)
+    assert (
+        "maxcut, maxcut.c, target-runner" in said
+        and "it repeats exactly" in said
+        and "the seed reaches it" in said
+    )
     toy.call(toy.heurlens_command(), folder)
     runs = pd.read_csv(folder / "results/maxcut/explore/runs.csv")
     assert len(runs) == 400

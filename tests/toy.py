@@ -1,10 +1,22 @@
 """A study of a solver that costs nothing and logs each call, and ways to run it as a user would."""
 
+import json
 import subprocess
 import sys
+import uuid
+import zlib
+from functools import partial
 from pathlib import Path
 
 import yaml
+
+from heurlens.experiment.batch import Wanted, perform
+from heurlens.experiment.loading import Project
+from heurlens.experiment.recognition import Occasion, replay_before_adding
+from heurlens.experiment.results_folder import ResultsFolder
+from heurlens.experiment.run_table import collect, gathered
+from heurlens.experiment.sample import draw_sample
+from heurlens.workflow.solvers import recognise_solvers
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 HEURLENS = [sys.executable, "-P", "-m", "heurlens"]
@@ -13,7 +25,7 @@ SOLVER = """
 import os, random, time
 
 def solve(instance, setting, seed):
-    with open(os.path.join(os.path.dirname(__file__), "calls.log"), "a") as log:
+    with open(instance.parents[1] / "calls.log", "a") as log:
         print(instance.name, seed, file=log)
     time.sleep(float(os.environ.get("TOY_SECONDS", 0)))
     size = int(instance.read_text())
@@ -35,7 +47,7 @@ def write_study(folder, files=8, solver_source=SOLVER, **changes):
 
 def write_config(folder, **changes):
     study = {
-        "solver": {"function": "toy_solver:solve"},
+        "solver": {"function": "toy_solver:solve", "ignore": ["calls.log", "hold"]},
         "instances": {"files": "data/*.txt", "features": "features.csv"},
         "settings": 6,
         "parameters": {"move": ["fast", "slow"], "x": "uniform(0, 1)"},
@@ -90,3 +102,36 @@ def call(command, folder, succeeds=True, **options):
 def run_to_tables(folder, *options, succeeds=True):
     """The workflow, as far as the two run tables."""
     return call(heurlens_command(*targets(), *options), folder, succeeds)
+
+
+def solve(config, splits=("explore", "confirm"), **occasion):
+    """The workflow's steps in this process. Returns the run table, and how many runs were solved."""
+    project = Project.load(config)
+    ResultsFolder(project.results).work.mkdir(parents=True, exist_ok=True)
+    study, occasion = project.studies["toy"], Occasion(project.results / "store", 1, **occasion)
+    solver, sample = recognise_solvers(project, occasion, dry=False)["toy"], draw_sample(study)
+    numbers = range(1, study.config.settings + 1)
+    wanted = (
+        Wanted.of(study, each, n) for split in splits for each in sample.entries[split] for n in numbers
+    )
+    replay = partial(replay_before_adding, study, solver, project.results / f".work/{uuid.uuid4()}")
+    finished = gathered(
+        study, [list(enumerate(perform(study, wanted, solver, project.results / "files", replay)))]
+    )
+    ResultsFolder(project.results).renewing.unlink(missing_ok=True)
+    return collect(study, sample, "all", finished).written["all/runs"], sum(
+        not run.reused for run in finished
+    )
+
+
+def rewrite_stored_runs(folder, change):
+    for path in folder.glob("results/store/*/*/*.runs"):
+        entries = [json.loads(line.partition(b" ")[2]) for line in path.read_bytes().splitlines()]
+        for entry in entries:
+            change(entry)
+        lines = [json.dumps(entry).encode() for entry in entries]
+        path.write_bytes(b"".join(b"%08x %s\n" % (zlib.crc32(line), line) for line in lines))
+
+
+def pretend_runs_took(folder, seconds):
+    rewrite_stored_runs(folder, lambda entry: entry["record"].update(wall_seconds=seconds))

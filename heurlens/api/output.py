@@ -1,12 +1,11 @@
 """Writing into a folder that may hold the user's own files."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from heurlens.design.errors import InputError
-from heurlens.files import write_whole
+from heurlens.files import digest_of, digests_of, write_whole
 
 RECORD = ".heurlens.json"
 """What an earlier analysis wrote here: each file's name and digest."""
@@ -30,7 +29,7 @@ def replace_files(folder: Path, files: Mapping[str, str | bytes], inputs: Iterab
     """Writes the files, and removes what is left of an earlier analysis, so that nothing stale remains."""
     require_free(folder, files, inputs)
     earlier = _untouched(folder)
-    digests = {name: _digest(content) for name, content in files.items()}
+    digests = digests_of(files)
     try:
         # Removing first and recording next leaves a folder that we still know, wherever we are stopped.
         for name in earlier:
@@ -49,8 +48,4 @@ def _untouched(folder: Path) -> list[str]:
         return []
     inside = [name for name in recorded if (folder / name).resolve().is_relative_to(folder.resolve())]
     files = [name for name in inside if (folder / name).is_file()]
-    return [name for name in files if _digest((folder / name).read_bytes()) == recorded[name]]
-
-
-def _digest(content: str | bytes) -> str:
-    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
+    return [name for name in files if digest_of((folder / name).read_bytes()) == recorded[name]]

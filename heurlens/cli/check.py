@@ -6,7 +6,7 @@ from heurlens.cli.configs import read_arguments
 
 
 def check(context: typer.Context) -> None:
-    """Validate a config, try each solver once, and estimate time and disk: heurlens check [CONFIG].
+    """Validate a config, try each solver, and estimate time and disk: heurlens check [CONFIG].
 
     CONFIG, --scale, --only, --results, --seed and --effort are as for `heurlens run`.
     """
@@ -20,14 +20,15 @@ def check(context: typer.Context) -> None:
     if others:
         raise InputError(f"`heurlens check` does not take {others[0]}; see `heurlens check --help`")
     with located("--config"):
-        values = {key: parse_yaml(value) for key, value in overrides.items()}
+        values = {key: parse_yaml(value) for key, value in overrides.items() if key != "solver"}
     project = Project.load(config, values)
     project.check_results_folder()
     for study in project.studies.values():
         project.check(study)
+    snapshots = project.snapshots()
     announce_compiling()
     for study in project.studies.values():
         with located(f"{project.path}: studies.{study.name}"):
-            for line in try_study(study, project.results / "store"):
+            for line in try_study(study, snapshots[study.name]):
                 print(line, flush=True)
     print(f"{project.path} is sound. Results will go to {project.results}.")

@@ -30,6 +30,10 @@ def read_arguments(words: list[str]) -> Arguments:
         key, equals, value = word.removeprefix("--").partition("=")
         if word in ("--config", "-C"):
             overriding = True
+        elif word in ("--same-solver", "--new-solver"):
+            answer = word.split("-")[2]
+            if overrides.setdefault("solver", answer) != answer:
+                raise InputError("give --same-solver or --new-solver, not both")
         elif word in ("--configfile", "--configfiles"):
             # As in Snakemake, the last one named holds.
             overriding, configs = False, [Path(name) for name in islice(remaining, 1)]
@@ -40,7 +44,7 @@ def read_arguments(words: list[str]) -> Arguments:
             overrides[key] = f"[{overrides[key].strip('[]')}, {value}]" if further else value
         elif overriding and equals and not word.startswith("-"):
             overrides[key] = value
-        elif _names_a_config(word, others, first=not (configs or overrides or others)):
+        elif _names_a_config(word, others, first=not (configs or overrides.keys() - {"solver"} or others)):
             configs.append(Path(word))
         elif overriding and not word.startswith("-") and "/" not in word:
             raise InputError(f"--config {word}: the value is missing; write --config KEY=VALUE")

@@ -19,6 +19,9 @@ def run(context: typer.Context) -> None:
     CONFIG is study.yaml in this folder unless it is given, or else config/config.yaml. --scale, --only,
     --results, --seed and --effort override those keys. Any other option is Snakemake's: all cores are used
     unless --cores says otherwise, and `--profile slurm` submits the jobs to a SLURM cluster.
+
+    After an edit to the solver, --same-solver keeps the stored runs, and --new-solver solves again.
+    --forceall tries failed runs again.
     """
     from heurlens.design.errors import located
     from heurlens.design.yaml_files import read_yaml

@@ -48,13 +48,20 @@ class SolverConfig(Schema):
     name: str | None = None
     """A built-in solver, or `module:NAME` for a `Solver` of your own."""
     command: str | list[str] | None = None
-    """A program that follows irace's target-runner protocol. It runs in the config's folder."""
+    """A program that follows irace's target-runner protocol.
+    Relative paths start from the config's folder."""
     function: str | None = None
     """`module:name` of a Python function `f(instance, setting, seed)` that returns the cost."""
     time_limit: float = Field(3600, gt=0, le=2e6)
-    """Seconds after which a run of a command or a function is ended."""
+    """Seconds after which a run of a command or a function is ended. Waiting for a core does not count."""
+    cpu_limit: float | None = Field(None, gt=0, le=2e6)
+    """CPU seconds, of all its threads and processes together, after which such a run is ended."""
     files: Texts = []
-    """Further files or folders that decide the solver's results. After an edit to one, runs are redone."""
+    """Files or folders outside the config's folder that decide the solver's results."""
+    ignore: Texts = []
+    """Files or folders that do not decide them, such as `*.log` or `plots`."""
+    replay: bool = True
+    """Whether a few stored runs are repeated, to see that the solver has not changed."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> "SolverConfig":
@@ -64,7 +71,7 @@ class SolverConfig(Schema):
 
 
 class InstancesConfig(Schema):
-    """One of `generator` and `files`. Any other key sets a distribution of the generator."""
+    """One of `generator`, `files` and `list`. Any other key sets a distribution of the generator."""
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Written] = Field(init=False)
@@ -79,6 +86,9 @@ class InstancesConfig(Schema):
     """Blocks of lists. Each combination in a block gives one instance, dealt at random to the splits."""
     files: Texts = []
     """Patterns such as `data/*.txt`, or folders."""
+    list_file: str | None = Field(None, alias="list")
+    """irace's list of instances: one on each line, with any arguments of its own.
+    A line need not be a file."""
     features: str | None = None
     """A table whose column `instance` holds each file's name. Default: the built-in features."""
     family: str | None = None
@@ -132,8 +142,11 @@ class StudyConfig(Schema):
 
     objective: str | None = Field(None, min_length=1, max_length=40)
     """What sentences and figures call the result, such as `tour length`. In `runs.csv` it is `cost`."""
-    failures: Literal["stop", "drop", "penalise"] = "stop"
-    """What a crash, a time-out or unreadable output does."""
+    failed: Scalar | None = None
+    """The results that mark a failed run, such as `cost < 0`. `false` says that none does."""
+    failures: Literal["stop", "drop", "penalise"] | None = None
+    """What a failed run does.
+    Default: one that `failed` marks is penalised, and any other stops the study."""
     penalty: float | None = None
     """The cost of a penalised run. Default: the worst cost on its instance."""
     importance: ImportanceOptions = Field(default_factory=ImportanceOptions)
@@ -155,6 +168,10 @@ class StudyConfig(Schema):
         if self.budget is not None and self.seconds is not None:
             raise InputError("a run has one budget; remove `budget` or `seconds`")
         return self
+
+    @property
+    def stops_at_a_crash(self) -> bool:
+        return self.failures in (None, "stop")
 
 
 class Config(Schema):

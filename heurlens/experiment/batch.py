@@ -1,32 +1,49 @@
-"""Performing a share of a split's runs, through the run store."""
+"""Performing runs, through the run store."""
 
+import math
 import time
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from itertools import accumulate, groupby
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
-from heurlens.design.errors import InputError
 from heurlens.design.seeds import bits_at
 from heurlens.design.splits import SPLITS
 from heurlens.design.values import Setting
 from heurlens.experiment.entry import Entry
-from heurlens.experiment.inputs import Inputs
+from heurlens.experiment.solver_files import Snapshot, Watch
 from heurlens.experiment.solving import checked
-from heurlens.experiment.store import Record, open_stored_runs
+from heurlens.experiment.store import Key, Record, StoredRuns
 from heurlens.experiment.study import Study
+from heurlens.experiment.versions import Version
 from heurlens.fingerprint import fingerprint
 from heurlens.solvers.protocol import Outcome, Run, RunFailed, Task
-from heurlens.solvers.sources import stat_files
+
+_NUMBERS_A_STUDY = 1_000_000
+"""More than its instances, so that no two studies make the same call."""
+_LONGEST_NAME = 200
 
 
-class Slot(NamedTuple):
+class Wanted(NamedTuple):
     """A run that is to be made."""
 
     entry: Entry
-    number: int
-    weight: float
+    setting: Setting
+    """As it was drawn. The key has it as the solver gets it."""
+    key: Key
+
+    @classmethod
+    def of(cls, study: Study, entry: Entry, number: int, setting: Setting | None = None) -> "Wanted":
+        """The setting is drawn, unless it is given: such runs share their instance's seed, to compare in
+        pairs."""
+        setting, seed = study.draw(entry, number) if setting is None else (setting, study.draw(entry, 0)[1])
+        # A program that is handed a path may also go by the file's name.
+        instance = entry.digest if study.solver.problem else fingerprint(entry.digest, entry.name)
+        return cls(
+            entry, setting, Key(instance, _instance_seed(entry), study.run(entry, setting, seed, number))
+        )
 
 
 class Listed(NamedTuple):
@@ -45,115 +62,132 @@ class Finished(NamedTuple):
     reused: bool
 
 
-def cut(study: Study, entries: Sequence[Entry], settings: int, batch: int, batches: int) -> list[Slot]:
-    """One of `batches` stretches of about equal time. In stretches, few instances are prepared twice."""
-    weights = [study.run_seconds(entry) or 1.0 for entry in entries]
-    total = sum(weights) * settings or 1
-    slots = []
-    for entry, weight, before in zip(entries, weights, accumulate(weights, initial=0), strict=False):
-        first, last = (int((before + share * weight) * settings * batches / total) for share in (0, 1))
-        if first - 1 <= batch <= last + 1:
-            for number in range(settings):
-                if int((before * settings + (number + 0.5) * weight) * batches / total) == batch:
-                    slots.append(Slot(entry, number + 1, weight))
-    return slots
+@dataclass(frozen=True)
+class Recognised:
+    """The version of the solver that a workflow's runs belong to."""
+
+    version: Version
+    snapshot: Snapshot
+    unchecked: bool = False
+    """Its stored runs have not been replayed, which must happen before one is added."""
+
+
+class Finder:
+    """Finds the stored run that a new one would repeat, under today's limits and rule for failures."""
+
+    def __init__(self, study: Study, version: Version, snapshot: Snapshot) -> None:
+        defaults = {name: option.default for name, option in (study.solver.options or {}).items()}
+        self.runs = StoredRuns(version.folder, defaults)
+        self._study, self._attempt = study, version.attempt
+        files = (version.states or [snapshot.digests])[0].items()
+        self._inputs = {(name.rpartition("/")[2], digest) for name, digest in files}
+        self._input_names = {name for name, _ in self._inputs}
+
+    def __call__(self, key: Key) -> Record | None:
+        return min(filter(self._stands, self.runs.find(key)), key=lambda r: r.status != "ok", default=None)
+
+    def _stands(self, record: Record) -> bool:
+        if any(
+            name in self._input_names and (name, digest) not in self._inputs for name, digest in record.inputs
+        ):
+            return False
+        if record.status != "ok" and (self._study.config.stops_at_a_crash or record.attempt != self._attempt):
+            return False
+        now = [limit or math.inf for limit in _limits(self._study)]
+        then = [limit or math.inf for limit in (record.time_limit, record.cpu_limit)]
+        if record.status == "timeout":
+            return now[0] <= then[0] and now[1] <= then[1]
+        used = (record.wall_seconds, record.cpu_seconds or record.wall_seconds)
+        return all(limit >= min(old, took) for limit, old, took in zip(now, then, used, strict=True))
+
+
+class Solving:
+    """Makes runs. It prepares an instance once for the runs on it that follow each other."""
+
+    def __init__(self, study: Study, keep_in: Path | None = None) -> None:
+        self._study, self._keep_in = study, keep_in
+        self._prepared: tuple[str, Callable[[Run], Outcome]] | None = None
+
+    def __call__(self, wanted: Wanted) -> Record:
+        if self._prepared is None or self._prepared[0] != wanted.entry.name:
+            self._prepared = None  # frees the last instance's tables first
+            self._prepared = (wanted.entry.name, checked(self._study.solver, self.task(wanted.entry)))
+        start, (limit, cpu_limit) = time.perf_counter(), _limits(self._study)
+        try:
+            outcome = self._prepared[1](wanted.key.run)
+        except RunFailed as failure:
+            wall = time.perf_counter() - start
+            return Record(failure.status, None, None, {}, None, None, wall, limit, str(failure), cpu_limit)
+        result = (float(outcome.cost), outcome.iterations, dict(outcome.extras), outcome.solution)
+        return Record("ok", *result, outcome.cpu_seconds, time.perf_counter() - start, limit, "", cpu_limit)
+
+    def task(self, entry: Entry) -> Task:
+        study = self._study
+        number = study.position * _NUMBERS_A_STUDY + len(SPLITS) * entry.index + SPLITS.index(entry.split) + 1
+        data = study.instances.load(entry) if study.solver.problem else None
+        folder = (
+            quote(entry.name, " =,+")[-_LONGEST_NAME:] if "/" in entry.name else entry.name[-_LONGEST_NAME:]
+        )
+        keep_in = self._keep_in and self._keep_in / folder
+        return Task(entry.name, number, _instance_seed(entry), data, entry.path, entry.words, keep_in)
 
 
 def perform(
-    study: Study, slots: Sequence[Slot], store: Path, listed: Sequence[Setting] | None = None
+    study: Study,
+    runs: Iterable[Wanted],
+    recognised: Recognised,
+    keep_in: Path | None = None,
+    before_solving: Callable[[], None] = lambda: None,
 ) -> Iterator[Finished]:
     """Yields each run from the store, or else from the solver.
 
-    Settings are drawn, unless they are `listed`: then all on an instance share a seed, to compare in pairs.
+    A new run is stored only once the solver's files have been seen unchanged after it.
     """
-    guard, inputs = _guard_against_edits(study), Inputs(study, store)
-    for _, group in groupby(slots, key=lambda slot: slot.entry.name):
-        own = list(group)
-        yield from _perform_on(
-            study, own[0].entry, [slot.number for slot in own], store, listed, guard, inputs
-        )
+    version, solve, solved = recognised.version, Solving(study, keep_in), False
+    find, watch = (
+        Finder(study, version, recognised.snapshot),
+        Watch(recognised.snapshot, study.instances.times_written),
+    )
+    waiting: list[tuple[Key, Record]] = []
+    modules = 0
 
+    def store_waiting() -> None:
+        nonlocal modules
+        unstored, waiting[:] = waiting[:], []
+        watch.check()
+        if unstored and len(imported := study.imported_modules()) > modules:
+            version.note_modules(imported)
+            modules = len(imported)
+        for key, record in unstored:
+            find.runs.add(key, record)
 
-def task_of(study: Study, entry: Entry) -> Task:
-    number = len(SPLITS) * entry.index + SPLITS.index(entry.split) + 1
-    data = study.instances.load(entry) if study.solver.problem else None
-    return Task(entry.name, number, _instance_seed(entry), data, entry.path)
+    with closing(find.runs):
+        try:
+            for wanted in runs:
+                stored = record = find(wanted.key)
+                if record is None:
+                    if not solved:
+                        solved = True
+                        watch.check()
+                        before_solving()
+                    record = solve(wanted)._replace(attempt=version.attempt)
+                    if record.status != "ok" and study.config.stops_at_a_crash:
+                        store_waiting()  # an edit to the solver would be the better explanation
+                        raise RunFailed(record.status, record.message)
+                    waiting.append((wanted.key, record))
+                if waiting and watch.due:
+                    store_waiting()
+                run = wanted.key.run
+                yield Finished(wanted.entry, run.number, wanted.setting, run.seed, record, stored is not None)
+        finally:
+            if waiting:
+                store_waiting()
 
 
 def _instance_seed(entry: Entry) -> int:
     return bits_at((*entry.place, "start")) >> 33
 
 
-def _perform_on(
-    study: Study,
-    entry: Entry,
-    numbers: list[int],
-    store: Path,
-    listed: Sequence[Setting] | None,
-    guard: Callable[[], None],
-    inputs: Inputs,
-) -> Iterator[Finished]:
-    # Only if a run is not in the store.
-    prepared = cache(lambda: checked(study.solver, task_of(study, entry)))
-    instance_seed = _instance_seed(entry)
-    # A program that is handed a path may also go by the file's name.
-    instance = entry.digest if study.solver.problem else fingerprint(entry.digest, entry.name)
-    with open_stored_runs(store, study.solver_identity, instance) as kept:
-        for number in numbers:
-            setting, seed = (
-                study.draw(entry, number) if listed is None else (listed[number - 1], study.draw(entry, 0)[1])
-            )
-            run = study.run(entry, setting, seed, number)
-            stored = (
-                r for r in kept.find(run, instance_seed) if _stands(study, r) and not inputs.edited(r.inputs)
-            )
-            record = next(stored, None)
-            reused = record is not None
-            if record is None:
-                with inputs.during_a_run() as read:
-                    record = _attempt(study, prepared(), run)
-                guard()
-                record = record._replace(inputs=read)
-                kept.add(run, instance_seed, record)
-            yield Finished(entry, number, setting, seed, record, reused)
-
-
-def _time_limit(study: Study) -> float | None:
-    return None if study.config.solver.name else study.config.solver.time_limit
-
-
-def _stands(study: Study, record: Record) -> bool:
-    """Whether a stored run is what a new one would give under today's time limit and rule for failures."""
-    limit = _time_limit(study) or float("inf")
-    if record.status == "timeout":
-        return study.config.failures != "stop" and limit <= (record.time_limit or 0)
-    in_time = limit >= (record.time_limit or 0) or record.wall_seconds <= limit
-    return in_time and (record.status == "ok" or study.config.failures != "stop")
-
-
-def _attempt(study: Study, solve: Callable[[Run], Outcome], run: Run) -> Record:
-    start, limit = time.perf_counter(), _time_limit(study)
-    try:
-        outcome = solve(run)
-    except RunFailed as failure:
-        if study.config.failures == "stop":
-            raise
-        return Record(
-            failure.status, None, None, {}, None, None, time.perf_counter() - start, limit, str(failure)
-        )
-    cost, extras, wall = float(outcome.cost), dict(outcome.extras), time.perf_counter() - start
-    return Record(
-        "ok", cost, outcome.iterations, extras, outcome.solution, outcome.cpu_seconds, wall, limit, ""
-    )
-
-
-def _guard_against_edits(study: Study) -> Callable[[], None]:
-    """A runner is read anew for each run: after an edit, its results would go under its old identity."""
-    sources = () if study.config.solver.name else study.solver.sources
-    before = stat_files(sources)
-
-    def guard() -> None:
-        if changed := set(stat_files(sources)).symmetric_difference(before):
-            raise InputError(f"{min(changed)[0]} changed while the study ran; start it again")
-
-    return guard
+def _limits(study: Study) -> tuple[float | None, float | None]:
+    solver = study.config.solver
+    return (None, None) if solver.name else (solver.time_limit, solver.cpu_limit)

@@ -16,7 +16,7 @@ from heurlens.experiment.study import Study
 from heurlens.saving import FORMAT_VERSION, versions
 
 
-def study_yaml(study: Study) -> str:
+def study_yaml(study: Study, solver_identity: str) -> str:
     resolved: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "name": study.name,
@@ -24,7 +24,7 @@ def study_yaml(study: Study) -> str:
         "scale": study.scale,
         "counts": study.instances.counts,
         "distributions": design_text(study),
-        "solver_identity": study.solver_identity,
+        "solver_identity": solver_identity,
         "study": study.config.model_dump(mode="json", exclude_none=True, by_alias=True, warnings=False),
         "versions": versions(),
     }
@@ -56,7 +56,8 @@ def method_sentences(study: Study) -> tuple[str, ...]:
         instances = f"instances from the generator {source.problem.name}"
     else:
         patterns = ", ".join(PurePath(name).name for name in config.instances.files)
-        instances = f"instances from {len(source.paths):,} files ({patterns})"
+        origin = f"files ({patterns})" if patterns else f"lines of {config.instances.list_file}"
+        instances = f"instances from {len(source.named):,} {origin}"
     sentences = [f"We ran {study.solver.name} on {instances}."]
     if problem and problem.cost:
         sentences.append(f"The cost is {problem.cost}.")
@@ -65,7 +66,7 @@ def method_sentences(study: Study) -> tuple[str, ...]:
         unit = " CPU seconds" if config.seconds else " iterations" if config.solver.name else ""
         effort = f", with effort {config.effort:g}" * ("effort" in str(amount))
         sentences.append(f"A run's budget was {amount}{unit}{effort}.")
-    if config.failures != "stop":
+    if not config.stops_at_a_crash or config.failed:
         sentences.append(f"A run that failed was {failed_runs_fate(study)}.")
     return tuple(sentences)
 

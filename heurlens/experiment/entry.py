@@ -24,6 +24,8 @@ class Entry:
     copy_of: str | None = None
     """An earlier instance with the same content and features. The analyses count the two as one."""
     family: str | None = None
+    words: tuple[str, ...] = ()
+    """The instance on a command line."""
 
 
 def scaled(count: int, scale: float) -> int:

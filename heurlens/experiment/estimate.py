@@ -1,11 +1,11 @@
-"""One trial run, and from it a study's time and disk."""
+"""A few trial runs, and what they show of a solver and of a study's time and disk."""
 
 import json
 import os
+import re
 import tempfile
-import time
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
@@ -14,11 +14,13 @@ from heurlens.design.errors import InputError
 from heurlens.design.space import Factor
 from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY
 from heurlens.design.values import spell
-from heurlens.experiment.batch import task_of
-from heurlens.experiment.inputs import Inputs
-from heurlens.experiment.sample import draw_sample, with_files
-from heurlens.experiment.solving import checked
+from heurlens.experiment.batch import Solving, Wanted
+from heurlens.experiment.replay import repeat, same_result
+from heurlens.experiment.sample import draw_sample, with_file
+from heurlens.experiment.solver_files import Snapshot, Watch, listed
+from heurlens.experiment.store import Record
 from heurlens.experiment.study import Study
+from heurlens.solvers.protocol import RunFailed
 
 LISTED_SETTINGS = 16
 """About how many settings the ablation and the advice ask to have run."""
@@ -26,7 +28,7 @@ _BYTES_A_RUN = 600
 _REPORT_BYTES = 10_000_000
 
 
-def try_study(study: Study, store: Path) -> Iterator[str]:
+def try_study(study: Study, snapshot: Snapshot) -> Iterator[str]:
     """Lines for the user. Nothing is stored."""
     sample = draw_sample(study)
     each = {EXPLORE: study.config.settings, CONFIRM: study.config.settings, VERIFY: LISTED_SETTINGS}
@@ -38,12 +40,7 @@ def try_study(study: Study, store: Path) -> Iterator[str]:
     )
     yield f"  parameters: {', '.join(factor.name for factor in sample.space.parameters)}"
     yield f"  features: {', '.join(map(_with_extent, sample.space.features)) or 'none'}"
-    if not study.config.solver.name:
-        watched = ", ".join(
-            os.path.relpath(source, study.folder)
-            for source in (*study.solver.sources, *Inputs(study, store).files)
-        )
-        yield f"  runs are redone after an edit to: {watched} (add others under solver.files)"
+    yield f"  watched: {_watched(study, snapshot)}"
     yield from (f"  {note}" for note in sample.notes)
     for name, plan in study.config.regression.plans.items():
         try:
@@ -52,19 +49,25 @@ def try_study(study: Study, store: Path) -> Iterator[str]:
             yield f"  the plan '{name}' will be skipped: {error}"
     if study.solver.compile:
         study.solver.compile()
-    with tempfile.TemporaryDirectory() as folder:
-        entry = with_files(
-            study, replace(sample, entries={EXPLORE: [sample.pictured]}), Path(folder)
-        ).pictured
-        setting, seed = study.draw(entry, 1)
-        task, run = task_of(study, entry), study.run(entry, setting, seed, 1)
+    first = Wanted.of(study, sample.pictured, 1)
+    entry, run = first.entry, first.key.run
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
         if study.solver.show_call:
+            task = Solving(study).task(with_file(study, entry, folder))
             yield f"  a call: {study.solver.show_call(task, run)}"
-        solve = checked(study.solver, task)
-        start = time.perf_counter()
-        outcome = solve(run)
-        took = time.perf_counter() - start
+        watch = Watch(snapshot, study.instances.times_written)
+        [outcome] = repeat(study, [first], 1, folder / "left")
+        watch.check()
+        left = sorted({file.name for file in (folder / "left").rglob("*") if file.is_file()})
+    if outcome.cost is None:
+        raise RunFailed(outcome.status, outcome.message)
+    took = outcome.wall_seconds
     yield f"  one run on {entry.name}: cost {spell(round(outcome.cost, 6))} in {took:.2g} s"
+    if left:
+        yield f"  it leaves {listed(left)}; each run's are kept in {study.name}/run-files among the results"
+    yield from _repeating(study, first, outcome)
+    watch.check()
     runs = sum(counts[split] * each[split] for split in counts)
     weight = runs * fmean(
         study.run_seconds(other) or 1 for other in sample.entries[EXPLORE] + sample.entries[CONFIRM]
@@ -73,8 +76,34 @@ def try_study(study: Study, store: Path) -> Iterator[str]:
     disk = _REPORT_BYTES + runs * (_BYTES_A_RUN + len(json.dumps(outcome.solution)))
     cores = os.cpu_count() or 1
     yield (
-        f"  going by it: {_duration(seconds)} of solving ({_duration(seconds / cores)} on {cores} cores) "
+        f"  going by it: {duration(seconds)} of solving ({duration(seconds / cores)} on {cores} cores) "
         f"and {disk / 1e6:,.0f} MB of disk"
+    )
+
+
+def _watched(study: Study, snapshot: Snapshot) -> str:
+    if study.is_built_in:
+        return listed([f"the source of {study.solver.name}", *study.config.solver.files])
+    tops = Counter(name if name.startswith("..") else re.sub(r"/.*", "/", name) for name in snapshot.files)
+    names = [top if count == 1 and top[-1] != "/" else f"{top} ({count:,})" for top, count in tops.items()]
+    return f"{listed(sorted(names), 12)} (`solver.files` adds others, and `solver.ignore` takes some out)"
+
+
+def _repeating(study: Study, first: Wanted, outcome: Record) -> Iterator[str]:
+    """Makes the same call again, and with two other seeds."""
+    runs = [study.run(first.entry, first.setting, first.key.run.seed ^ change, 1) for change in (0, 1, 2)]
+    calls = [first._replace(key=first.key._replace(run=run)) for run in runs]
+    again, *reseeded = (same_result(outcome, each) for each in repeat(study, calls, os.cpu_count() or 1))
+    if not again:
+        yield "  it does not repeat exactly, so only its files can show that it has changed"
+        yield "  whether the seed reaches it cannot be told: see that the runner passes it on"
+        return
+    replayed = study.config.solver.replay and study.config.seconds is None
+    yield "  it repeats exactly" + (", so stored runs are checked by repeating a few" if replayed else "")
+    yield (
+        "  the seed may not reach it: two other seeds gave the same cost"
+        if all(reseeded)
+        else "  the seed reaches it: another seed gave another cost"
     )
 
 
@@ -88,7 +117,7 @@ def _with_extent(feature: Factor) -> str:
     return f"{feature.name} ({extent})"
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     unit, length = next(
         pair
         for pair in (("days", 86400), ("hours", 3600), ("minutes", 60), ("seconds", 0))

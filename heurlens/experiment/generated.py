@@ -29,6 +29,9 @@ class Generated:
         """What decides the instances, beyond the config."""
         return [self.problem.per_instance, self.problem.per_element]
 
+    def times_written(self) -> dict[str, object]:
+        return {}
+
     @property
     def sampled_features(self) -> dict[str, Range]:
         drawn = self.design.per_instance.declared

@@ -1,9 +1,7 @@
 """Instances from the user's files, dealt to the splits by seed."""
 
-import glob
 import math
 import os
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,9 +14,10 @@ from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY, shuffled
 from heurlens.design.values import spell
 from heurlens.experiment.catalogue import problem_of
 from heurlens.experiment.entry import Entry, scaled
+from heurlens.experiment.instance_names import Named, files_of, named_instances
+from heurlens.experiment.solver_files import listed
 from heurlens.fingerprint import fingerprint
 from heurlens.instances.problem import InstanceError, Problem
-from heurlens.solvers.sources import digest_files, stat_files
 
 
 class _Described(NamedTuple):
@@ -37,6 +36,7 @@ class InstanceFiles:
     """The solver's, if it takes instances as data."""
     seed: int
     scale: float
+    ignore: list[str]
     notes: list[str] = field(default_factory=list)
     sampled_features: dict[str, Range] = field(default_factory=dict)
 
@@ -49,13 +49,11 @@ class InstanceFiles:
             raise InputError(f"features: there is no file {self.table}; paths start from the config's folder")
         if self.config.family and not self.table:
             raise InputError("family: it names a column of the table `features`; give that table too")
-        if not 2 <= len(self.paths) <= 2 * MAX_INSTANCES:
+        if not 2 <= len(self.named) <= 2 * MAX_INSTANCES:
+            raise InputError(f"two splits take 2 to {2 * MAX_INSTANCES:,} files, not {len(self.named):,}")
+        if 2 * (self.config.count or 0) > len(self.named) + 1:
             raise InputError(
-                f"files: two splits take 2 to {2 * MAX_INSTANCES:,} files, not {len(self.paths):,}"
-            )
-        if 2 * (self.config.count or 0) > len(self.paths) + 1:
-            raise InputError(
-                f"count: {len(self.paths)} files cannot fill two such splits; lower or remove it"
+                f"count: {len(self.named)} files cannot fill two such splits; lower or remove it"
             )
 
     @property
@@ -63,37 +61,35 @@ class InstanceFiles:
         return self.folder / self.config.features if self.config.features else None
 
     @cached_property
-    def paths(self) -> dict[str, Path]:
-        """Each file by its name, or by its path where two have one name."""
-        found = sorted(
-            {path for pattern in self.config.files for path in self._matches(pattern)} - {self.table}
-        )
-        uses = Counter(path.name for path in found)
-        return {
-            path.name if uses[path.name] == 1 else os.path.relpath(path, self.folder): path for path in found
-        }
+    def named(self) -> dict[str, Named]:
+        named = named_instances(self.config, self.folder, self.ignore)
+        bare = [name for name, each in named.items() if each.path is None]
+        if self.problem and (bare := bare or [name for name, each in named.items() if each.words[1:]]):
+            raise InputError(
+                f"list: this solver needs a file on each line and no more, but one has '{bare[0]}'"
+            )
+        if bare and len(bare) < len(named):
+            self.notes.append(f"These name no file, and go to the solver as written: {listed(bare, 3)}.")
+        return named
 
-    def _matches(self, pattern: str) -> list[Path]:
-        plain = self.folder / Path(pattern).expanduser()
-        wanted = glob.escape(str(plain)) + ("/*" if plain.is_dir() else "") if plain.exists() else pattern
-        names = glob.glob(os.path.expanduser(wanted), root_dir=self.folder, recursive=True)  # noqa: PTH111, PTH207
-        paths = [self.folder / name for name in names if (self.folder / name).is_file()]
-        if not paths:
-            raise InputError(f"files: nothing matches '{pattern}' in {self.folder}; mend the pattern")
-        return paths
+    def times_written(self) -> dict[str, object]:
+        """Each instance's file as it is now, which may be another list than `named`."""
+        files = files_of(named_instances(self.config, self.folder, self.ignore))
+        return {os.path.relpath(file, self.folder): _stat(file)[:2] for file in files}
 
     @property
     def stamp(self) -> object:
         """Changes when a file does, without reading them all."""
-        return stat_files([*self.paths.values(), *([self.table] if self.table else [])])
+        files = [*files_of(self.named), *([self.table] if self.table else [])]
+        return [[each.words for each in self.named.values()], list(map(_stat, files))]
 
     @property
     def counts(self) -> dict[str, int]:
         """Exact unless some files are identical."""
-        wanted = scaled(self.config.count or len(self.paths) - len(self.paths) // 2, self.scale)
-        explore = min(wanted, len(self.paths) - len(self.paths) // 2)
-        confirm = min(wanted, len(self.paths) // 2)
-        verify = min(self.config.verify, len(self.paths) - explore - confirm or confirm)
+        wanted = scaled(self.config.count or len(self.named) - len(self.named) // 2, self.scale)
+        explore = min(wanted, len(self.named) - len(self.named) // 2)
+        confirm = min(wanted, len(self.named) // 2)
+        verify = min(self.config.verify, len(self.named) - explore - confirm or confirm)
         return {EXPLORE: explore, CONFIRM: confirm, VERIFY: verify}
 
     def entries(self, split: str) -> list[Entry]:
@@ -143,8 +139,8 @@ class InstanceFiles:
                 digest, features, quantities, family = described[name]
                 twin = next(other for other in twins[digest] if described[other].features == features)
                 # The split is left out, so a file that changes sides when others are added keeps its runs.
-                place, copy_of, path = (self.seed, name), None if twin == name else twin, self.paths[name]
-                content = digest if self.problem else digest_files([path])
+                place, copy_of, named = (self.seed, name), None if twin == name else twin, self.named[name]
+                content = digest if self.problem else named.digest
                 dealt[split].append(
                     Entry(
                         name,
@@ -154,27 +150,29 @@ class InstanceFiles:
                         content,
                         features,
                         quantities,
-                        path,
+                        named.path,
                         copy_of,
                         family and key,
+                        named.words,
                     )
                 )
         return dealt
 
     def _describe(self) -> dict[str, _Described]:
-        problem = self.problem or problem_of(next(iter(self.paths.values())))
+        paths = [each.path for each in self.named.values() if each.path]
+        problem = self.problem or (problem_of(paths[0]) if len(paths) == len(self.named) else None)
         try:
-            read = {name: _digest_and_features(path, problem) for name, path in self.paths.items()}
+            read = {name: _digest_and_features(each, problem) for name, each in self.named.items()}
         except InstanceError as error:
             if self.problem:
                 raise
             if not self.table:
                 self.notes.append(f"The instances have no built-in features, since {error}")
-            read = {name: _digest_and_features(path, None) for name, path in self.paths.items()}
+            read = {name: _digest_and_features(each, None) for name, each in self.named.items()}
         rows = {name: built_in for name, (_, built_in) in read.items()}
         if self.table:
             with located("features"):
-                rows = _read_features(self.table, list(self.paths))
+                rows = _read_features(self.table, list(self.named))
         described = {}
         for name, (digest, built_in) in read.items():
             family = self._take_family(name, rows[name])
@@ -193,11 +191,16 @@ class InstanceFiles:
         return spell(family)
 
 
-def _digest_and_features(path: Path, problem: Problem[Any] | None) -> tuple[str, dict[str, Any]]:
-    if problem is None:
-        return digest_files([path]), {}
-    instance = problem.read(path)
-    return fingerprint(instance), problem.features(instance)
+def _digest_and_features(named: Named, problem: Problem[Any] | None) -> tuple[str, dict[str, Any]]:
+    if problem is None or named.path is None:
+        return named.digest, {}
+    instance = problem.read(named.path)
+    return fingerprint(instance, *named.words[1:]), problem.features(instance)
+
+
+def _stat(file: Path) -> tuple[int, int, int]:
+    stat = file.stat()
+    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
 def _read_features(path: Path, names: list[str]) -> dict[str, dict[str, Any]]:

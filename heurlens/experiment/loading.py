@@ -1,6 +1,9 @@
 """From a config file and `--config` overrides to checked studies."""
 
+import json
+import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,11 +12,16 @@ from typing import Any
 import heurlens.config
 from heurlens.design.config import Config
 from heurlens.design.errors import InputError, located, suggest
+from heurlens.design.expression import Expression
 from heurlens.design.splits import CONFIRM, EXPLORE
 from heurlens.design.yaml_files import read_yaml
+from heurlens.experiment.instance_names import files_of, named_instances
+from heurlens.experiment.results_folder import ResultsFolder
 from heurlens.experiment.sample import Sample, draw_sample
+from heurlens.experiment.solver_files import Seen, Snapshot, SolverFiles, own_output_files, with_digests
 from heurlens.experiment.store import check_format
 from heurlens.experiment.study import Study
+from heurlens.files import write_whole
 
 PACKAGE_CONFIG = Path(heurlens.config.__file__).resolve().parent
 MAX_RUNS = 5_000_000
@@ -63,11 +71,47 @@ class Project:
             counts = study.instances.counts
             if (counts[EXPLORE] + counts[CONFIRM]) * study.config.settings > MAX_RUNS:
                 raise InputError(f"it has over {MAX_RUNS:,} runs; lower `count` or `settings`")
+            if isinstance(failed := study.config.failed, str):
+                with located("failed"):
+                    Expression.parse(failed).require_names_among({"cost", study.config.objective or "cost"})
             trial = draw_sample(study, _TRIAL_INSTANCES)
             for section in ("importance", "regression", "report"):
                 with located(section):
                     getattr(study.config, section).check(trial.space)
         return trial
+
+    def snapshots(self) -> dict[str, Snapshot]:
+        """Of each study's solver.
+
+        Digests are kept in the results folder, to spare reading a large folder again.
+        """
+        cache, cached, known = ResultsFolder(self.results).work / "digests.json", {}, dict[str, Seen]()
+        with suppress(OSError, ValueError):
+            cached = {each[0]: Seen(*each) for each in json.loads(cache.read_bytes())}
+        skipped = frozenset([*(os.path.normpath(path) for path in self._not_solver), *own_output_files()])
+        snapshots = {}
+        for name, study in self.studies.items():
+            scope = SolverFiles(study.solver_roots, skipped, tuple(study.config.solver.ignore))
+            with located(f"{self.path}: studies.{name}"):
+                files = with_digests(scope.scan(), cached | known)
+            snapshots[name] = Snapshot(scope, files, study.instances.times_written())
+            known |= {each.path: each for each in files.values()}
+        if known != cached and cache.parent.is_dir():
+            write_whole(cache, json.dumps(list(known.values())))
+        return snapshots
+
+    @cached_property
+    def _not_solver(self) -> list[Path]:
+        """The config, the results, and the files that any study of the config names as its data."""
+        config = Config.read(self.written)
+        paths = [self.path.resolve(), self.results]
+        paths += [self.results / name for name in (*config.studies, *ResultsFolder.OWN_NAMES)]
+        for study in config.studies.values():
+            names = (study.parameters_file, study.instances.features, study.instances.list_file)
+            paths += [self.folder / name for name in names if name]
+            with suppress(InputError):  # a study that `only` leaves out need not be sound
+                paths += files_of(named_instances(study.instances, self.folder, study.solver.ignore))
+        return paths
 
     def check_results_folder(self) -> None:
         if self.results.exists() and not self.results.is_dir():

@@ -10,6 +10,9 @@ class ResultsFolder:
 
     results: Path
 
+    OWN_NAMES = ("store", "report.html", "claims.csv", ".work", ".logs", ".receipts")
+    """What lies beside the studies' folders."""
+
     @property
     def store(self) -> Path:
         return self.results / "store"
@@ -28,6 +31,16 @@ class ResultsFolder:
         return self.work / "status"
 
     @property
+    def lock(self) -> Path:
+        """The workflow holds it for as long as it lives."""
+        return self.work / "lock"
+
+    @property
+    def renewing(self) -> Path:
+        """It is there while a workflow that was given --new-solver has not finished."""
+        return self.work / "renewing"
+
+    @property
     def logs(self) -> Path:
         return self.results / ".logs"
 
@@ -40,7 +53,15 @@ class ResultsFolder:
 
     def receipt(self, study: str, stage: str) -> Path:
         """Which request a stage last answered, and the files that it published."""
-        return self.work / study / f"{stage}.receipt"
+        return self.results / ".receipts" / study / f"{stage}.receipt"
+
+    def run_files(self, study: str) -> Path:
+        """What runs left in their working folders."""
+        return self.public(study) / "run-files"
+
+    def recognised(self, study: str) -> Path:
+        """Which version of its solver the workflow is using."""
+        return self.work / study / "solver.pickle"
 
     def result(self, study: str, stage: str) -> Path:
         return self.work / study / f"{stage}.pickle"

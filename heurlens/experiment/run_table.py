@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -12,9 +13,9 @@ from heurlens.analysis.runs import Runs
 from heurlens.design.errors import InputError
 from heurlens.design.values import Value, spell
 from heurlens.experiment.batch import Finished
-from heurlens.experiment.inputs import Input
 from heurlens.experiment.sample import Sample
 from heurlens.experiment.study import Study
+from heurlens.readers.marks import marked, suspected_marks
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,37 @@ class SplitRuns:
     written: dict[str, pd.DataFrame]
     """The tables that users read, by their files' names."""
     picture: dict[str, Any] | None = None
-    solver_inputs: Sequence[Input] = ()
-    """The data files that the solver may have read."""
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return self.written
+
+
+def gathered(study: Study, batches: Sequence[Sequence[tuple[int, Finished]]]) -> list[Finished]:
+    """The batches' numbered runs in order, with each result that `failed` marks turned into a failure."""
+    finished = [run for _, run in sorted(chain(*batches), key=lambda numbered: numbered[0])]
+    config, costs = study.config, pd.Series([run.record.cost for run in finished], dtype=float)
+    if config.failed is None:
+        return finished
+    for at in costs.index[marked(costs, config.failed, config.objective or "cost")]:
+        run = finished[at]
+        result = f"{spell(costs[at].item())} on {run.entry.name} with {dict(run.setting)}"
+        message = f"the solver gave {result}, which marks a failure"
+        if config.failures == "stop":
+            raise InputError(f"{message}; to go on, set `failures: drop` or `failures: penalise`")
+        finished[at] = run._replace(record=run.record._replace(status="failed", cost=None, message=message))
+    return finished
+
+
+def _ask_about_marks(finished: Sequence[Finished]) -> None:
+    costs = pd.Series([run.record.cost for run in finished], dtype=float)
+    if marks := suspected_marks(costs, pd.factorize(pd.Series([run.entry.name for run in finished]))[0]):
+        condition = " or ".join(f"cost == {spell(mark)}" for mark in marks)
+        raise InputError(
+            f"{costs.isin(marks).sum():,} of {len(costs):,} runs gave {' or '.join(map(spell, marks))}, far "
+            "from "
+            f'the other results. If that marks a failed run, add `failed: "{condition}"` to the study; if it '
+            "is a real result, add `failed: false`"
+        )
 
 
 def run_table(study: Study, sample: Sample, finished: Sequence[Finished]) -> pd.DataFrame:
@@ -49,7 +76,7 @@ def run_table(study: Study, sample: Sample, finished: Sequence[Finished]) -> pd.
     table["seed"] = [run.seed for run in finished]
     table["cost"] = pd.Series([run.record.cost for run in finished], dtype=float)
     table["status"] = [run.record.status for run in finished]
-    if study.config.failures == "penalise":
+    if study.config.failures != "drop":
         table["cost"] = penalised(
             table["cost"], table["instance"], study.config.maximise, study.config.penalty
         )
@@ -73,6 +100,8 @@ def failure_table(finished: Sequence[Finished]) -> pd.DataFrame:
 def collect(study: Study, sample: Sample, split: str, finished: Sequence[Finished]) -> SplitRuns:
     if all(run.record.status != "ok" for run in finished):
         raise InputError(f"every run failed; mend the solver. The first:\n{finished[0].record.message}")
+    if study.config.failed is None and not study.solver.problem:
+        _ask_about_marks(finished)
     table, failures = run_table(study, sample, finished), failure_table(finished)
     merged = table.assign(instance=[run.entry.copy_of or run.entry.name for run in finished])
     name = _objective(study, sample)
@@ -87,8 +116,7 @@ def collect(study: Study, sample: Sample, split: str, finished: Sequence[Finishe
     tables = {f"{split}/runs": table, f"{split}/timings": _timing_table(finished)}
     if len(failures):
         tables[f"{split}/failures"] = failures
-    inputs = sorted({(name, digest) for run in finished for name, digest in run.record.inputs})
-    return SplitRuns(runs, failures, tables, _picture(study, finished), inputs)
+    return SplitRuns(runs, failures, tables, _picture(study, finished))
 
 
 def _objective(study: Study, sample: Sample) -> str:

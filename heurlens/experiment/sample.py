@@ -26,7 +26,6 @@ class Sample:
     entries: dict[str, list[Entry]]
     """By split."""
     space: Space
-    solver_identity: str
     notes: tuple[str, ...]
 
     @property
@@ -61,7 +60,7 @@ def draw_sample(study: Study, limit: int | None = None) -> Sample:
     space = _space(study, studied, settings)
     if study.config.instances.verify:
         _try_verifying_budgets(study, space, studied[0], settings[0])
-    return Sample(entries, space, study.solver_identity, tuple(source.notes))
+    return Sample(entries, space, tuple(source.notes))
 
 
 def _try_verifying_budgets(study: Study, space: Space, entry: Entry, drawn: Setting) -> None:
@@ -80,21 +79,15 @@ def _try_verifying_budgets(study: Study, space: Space, entry: Entry, drawn: Sett
         study.budget(entry, whole)
 
 
-def with_files(study: Study, sample: Sample, folder: Path) -> Sample:
-    """Writes generated instances into the folder, for a solver that reads files."""
+def with_file(study: Study, entry: Entry, folder: Path) -> Entry:
+    """Writes a generated instance into the folder, for a solver that reads files."""
     source = study.instances
     if study.solver.problem or not isinstance(source, Generated):
-        return sample
+        return entry
     folder.mkdir(parents=True, exist_ok=True)
-
-    def written(entry: Entry) -> Entry:
-        path = folder / f"{entry.name}.txt"
-        source.problem.write(source.load(entry), path)
-        return replace(entry, path=path)
-
-    return replace(
-        sample, entries={split: list(map(written, entries)) for split, entries in sample.entries.items()}
-    )
+    path = folder.absolute() / f"{entry.name}.txt"
+    source.problem.write(source.load(entry), path)
+    return replace(entry, path=path, words=(str(path),))
 
 
 def _space(study: Study, entries: list[Entry], settings: list[Setting]) -> Space:

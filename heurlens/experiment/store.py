@@ -1,9 +1,9 @@
 """The run store: every finished run, kept for good, out of Snakemake's reach.
 
     store/FORMAT                               the format version
-    store/<solver>/<instance>/<writer>.runs    a line a run: its CRC-32, a space, and its JSON
+    store/<solver>/<instance>/<writer>.runs    one line for each run: its CRC-32, a space, and its JSON
 
-`inputs.py` also notes here which data files a solver writes.
+`versions.py` describes each solver in its folder.
 
 No two processes ever append to one file, so a shared file system needs no locks. A line that was cut short
 or garbled fails its checksum, and that run alone is done again.
@@ -15,11 +15,11 @@ import time
 import uuid
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from heurlens.design.errors import InputError
+from heurlens.design.values import Setting
 from heurlens.files import write_whole
 from heurlens.solvers.protocol import Run
 
@@ -39,9 +39,15 @@ class Record(NamedTuple):
     wall_seconds: float
     time_limit: float | None
     message: str
-
+    cpu_limit: float | None = None
+    attempt: int = 0
+    """Its version's `attempt` when it was made."""
     inputs: Sequence[tuple[str, str]] = ()
-    """The name and digest of each data file that the run may have read."""
+    """Only from 0.2.0: the name and digest of each data file that the run may have read."""
+
+
+_BESIDE_THE_RECORD = tuple(Record._field_defaults)
+"""0.2.0 would refuse these inside a line's `record`."""
 
 
 def check_format(folder: Path) -> None:
@@ -55,53 +61,78 @@ def check_format(folder: Path) -> None:
         )
 
 
-class StoredRuns:
-    """The runs of one solver on one instance."""
+def create_store(folder: Path) -> None:
+    check_format(folder)
+    if not (folder / "FORMAT").exists():
+        write_whole(folder / "FORMAT", f"{FORMAT_VERSION}\n")
 
-    def __init__(self, folder: Path, files: ExitStack) -> None:
-        self._folder, self._files = folder, files
+
+class Key(NamedTuple):
+    instance: str
+    """A fingerprint of its content."""
+    instance_seed: int
+    run: Run
+
+
+class StoredRuns:
+    """The runs of one version of a solver. It holds one instance's runs in memory at a time."""
+
+    def __init__(self, folder: Path, defaults: Setting | None = None) -> None:
+        """`defaults` fill in the parameters that a solver has gained since a run was stored."""
+        self._folder, self._defaults = folder, defaults or {}
+        self._read: tuple[str, dict[str, list[Record]]] = ("", {})
         self._file: BinaryIO | None = None
         self._synced = time.monotonic()
-        self._records: dict[str, list[Record]] = {}
-        for path in sorted(folder.glob("*.runs")):
-            for entry in _intact_entries(path):
-                record = Record(**entry["record"], inputs=entry.get("inputs", ()))
-                self._records.setdefault(json.dumps(entry["run"]), []).append(record)
 
-    def find(self, run: Run, task_seed: int) -> list[Record]:
-        return self._records.get(json.dumps(_key(run, task_seed)), [])
+    def find(self, key: Key) -> list[Record]:
+        """The earliest first."""
+        if self._read[0] != key.instance:
+            self._read = (key.instance, {})
+            for path in sorted((self._folder / key.instance).glob("*.runs")):
+                for entry in _intact_entries(path):
+                    beside = {name: entry[name] for name in _BESIDE_THE_RECORD if name in entry}
+                    self._records(entry["run"]).append(Record(**entry["record"], **beside))
+        return self._records(_written(key))
 
-    def add(self, run: Run, task_seed: int, record: Record) -> None:
-        if self._file is None:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            name = f"{time.time_ns()}-{uuid.uuid4().hex[:12]}.runs"  # sorted, the earliest answer wins
-            self._file = self._files.enter_context((self._folder / name).open("xb"))
-        key = _key(run, task_seed)
+    def _records(self, run: dict[str, Any]) -> list[Record]:
+        setting = _active({**self._defaults, **run["setting"]})
+        return self._read[1].setdefault(json.dumps(run | {"setting": setting}), [])
+
+    def add(self, key: Key, record: Record) -> None:
+        folder = self._folder / key.instance
+        if self._file is None or Path(self._file.name).parent != folder:
+            self.close()
+            folder.mkdir(parents=True, exist_ok=True)
+            self._file = (folder / f"{time.time_ns()}-{uuid.uuid4().hex[:12]}.runs").open("xb")
         fields = record._asdict()
-        inputs = fields.pop("inputs")
-        entry = {"run": key, "record": fields} | ({"inputs": inputs} if inputs else {})
-        line = json.dumps(entry, separators=(",", ":")).encode()
+        beside = {name: value for name in _BESIDE_THE_RECORD if (value := fields.pop(name))}
+        line = json.dumps({"run": _written(key), "record": fields, **beside}, separators=(",", ":")).encode()
         self._file.write(b"%08x %s\n" % (zlib.crc32(line), line))
         self._file.flush()
         if time.monotonic() - self._synced > _SYNC_SECONDS:
             os.fsync(self._file.fileno())
             self._synced = time.monotonic()
-        self._records.setdefault(json.dumps(key), []).append(record)
+        if self._read[0] == key.instance:
+            self._records(_written(key)).append(record)
+
+    def close(self) -> None:
+        file, self._file = self._file, None
+        if file:
+            file.close()
 
 
-@contextmanager
-def open_stored_runs(store: Path, solver: str, instance: str) -> Iterator[StoredRuns]:
-    """`solver` and `instance` are fingerprints of their content."""
-    check_format(store)
-    if not (store / "FORMAT").exists():
-        write_whole(store / "FORMAT", f"{FORMAT_VERSION}\n")
-    with ExitStack() as files:
-        yield StoredRuns(store / solver / instance, files)
+def _written(key: Key) -> dict[str, Any]:
+    setting, seed, budget, _ = key.run
+    return {
+        "setting": _active(setting),
+        "seed": seed,
+        "instance_seed": key.instance_seed,
+        "budget": list(budget),
+    }
 
 
-def _key(run: Run, task_seed: int) -> dict[str, object]:
-    setting = {name: value for name, value in sorted(run.setting.items()) if value is not None}
-    return {"setting": setting, "seed": run.seed, "instance_seed": task_seed, "budget": list(run.budget)}
+def _active(setting: Setting) -> Setting:
+    return {name: value for name, value in sorted(setting.items()) if value is not None}
 
 
 def _intact_entries(path: Path) -> Iterator[dict[str, Any]]:

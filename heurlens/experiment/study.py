@@ -1,6 +1,8 @@
 """A study's config, bound to its solver and instances."""
 
+import os
 import shlex
+import sys
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -42,12 +44,14 @@ class Study:
     scale: float
     folder: Path
     """Where the config's paths start."""
+    position: int = 0
+    """Its place among the config's studies, from 0."""
 
     @classmethod
     def of(cls, config: Config, name: str, folder: Path) -> "Study":
         study = config.studies[name]
         study = study.model_copy(update={"effort": config.effort or study.effort})
-        return cls(name, study, config.seed, config.scale, folder)
+        return cls(name, study, config.seed, config.scale, folder, list(config.studies).index(name))
 
     @property
     def design(self) -> Design:
@@ -83,18 +87,37 @@ class Study:
     def solver(self) -> Solver:
         given, declared = self.config.solver, self._declared
         with located("solver"):
-            files = tuple(self.folder / name for name in given.files)
-            for file in files:
-                if not file.exists():
-                    raise InputError(f"files: there is no {file}; paths start from the config's folder")
+            for name in given.files:
+                if not (self.folder / name).exists():
+                    raise InputError(
+                        f"files: there is no {self.folder / name}; paths start from the config's folder"
+                    )
             if given.name:
-                solver = find_solver(given.name, self.folder)
-                return replace(solver, sources=solver.sources + files)
+                return find_solver(given.name, self.folder)
             from heurlens.solvers import external
 
+            limits = external.Limits(given.time_limit, given.cpu_limit)
             if given.function:
-                return external.function_solver(given.function, self.folder, given.time_limit, files)
-            return external.command_solver(self._command(), declared, self.folder, given.time_limit, files)
+                return external.function_solver(given.function, self.folder, limits)
+            return external.command_solver(self._command(), declared, self.folder, limits)
+
+    @property
+    def solver_roots(self) -> dict[str, str]:
+        """The files and folders that are the solver, by names that survive a move."""
+        roots = {} if self.is_built_in else {"": str(self.folder)}
+        for source in self.solver.sources:
+            beside = not self.is_built_in and source.is_relative_to(self.folder)
+            roots[os.path.relpath(source, self.folder) if beside else f"<{source.name}>"] = str(source)
+        return roots | {os.path.normpath(name): str(self.folder / name) for name in self.config.solver.files}
+
+    def imported_modules(self) -> dict[str, str]:
+        """The files of those that a function has imported from outside the config's folder."""
+        imported = self.solver.imported() if self.solver.imported else {}
+        return {name: file for name, file in imported.items() if not file.startswith(f"{self.folder}/")}
+
+    @property
+    def is_built_in(self) -> bool:
+        return ":" not in (self.config.solver.name or ":")
 
     def _command(self) -> list[str]:
         command = self.config.solver.command or []
@@ -106,36 +129,43 @@ class Study:
             raise InputError(f"command: cannot split it into words ({error}); write it as a list") from None
 
     @cached_property
-    def solver_identity(self) -> str:
-        """Everything about the solver that decides a run."""
+    def call(self) -> list[object]:
+        """How the solver is called.
+
+        A command's switches and their order count, since a setting lacks them.
+        """
         given = self.config.solver
-        # A command's switches and their order are part of the call, but a setting's key lacks them.
-        switches = [(p.name, p.switch) for p in self._declared.declared if p.switch is not None]
-        call = [self._command(), switches] if given.command else given.function or self.solver.name
-        return fingerprint(call, digest_files(self.solver.sources))
+        switches = [[p.name, p.switch] for p in self._declared.declared if p.switch is not None]
+        return [self._command(), switches] if given.command else [given.function or self.solver.name]
 
     @property
     def stamp(self) -> str:
-        """Everything outside the study's config that decides its runs."""
+        """Everything outside the study's config that decides which runs it wants."""
         file = self.config.parameters_file
-        parameters = digest_files([self.folder / file] if file else [])
-        return fingerprint(
-            self.seed, self.scale, str(self.folder), self.solver_identity, self.instances.stamp, parameters
-        )
+        # A solver or a generator that is named as `module:NAME` decides settings and instances too.
+        modules = [
+            name.partition(":")[0]
+            for name in (self.config.solver.name, self.config.instances.generator)
+            if name and ":" in name
+        ]
+        stamp, files = self.instances.stamp, [self.folder / file] if file else []
+        files += [Path(sys.modules[name].__file__ or "") for name in modules]
+        return fingerprint(self.seed, self.scale, str(self.folder), stamp, digest_files(files))
 
     @cached_property
     def instances(self) -> Generated | InstanceFiles:
         given, solver = self.config.instances, self.solver
         with located("instances"):
-            if bool(given.generator) == bool(given.files):
-                if given.files:
+            if (kinds := sum(map(bool, (given.generator, given.files, given.list_file)))) != 1:
+                if given.generator and kinds > 1:
                     raise InputError(
                         "a study has a generator or files; for files, remove `generator` and its keys"
                     )
                 unknown = "".join(f"unknown key '{key}'; " for key in list(given.model_extra or ())[:1])
-                raise InputError(f"{unknown}give exactly one of generator and files")
+                raise InputError(f"{unknown}give exactly one of generator, files and list")
             if not given.generator:
-                return InstanceFiles(given, self.folder, solver.problem, self.seed, self.scale)
+                ignore = self.config.solver.ignore
+                return InstanceFiles(given, self.folder, solver.problem, self.seed, self.scale, ignore)
             problem = find_problem(given.generator, self.folder)
             if solver.problem not in (None, problem):
                 raise InputError(
@@ -166,7 +196,13 @@ class Study:
             if self._budget is None:
                 usual = self.solver.default_budget
                 return Budget(usual and max(1, round(self.config.effort * usual(entry.quantities))))
-            amount = self._budget.amount(entry, setting)
+            amount, solver = self._budget.amount(entry, setting), self.config.solver
+            for key, limit in (("time_limit", solver.time_limit), ("cpu_limit", solver.cpu_limit)):
+                if in_seconds and not solver.name and limit and amount >= limit:
+                    raise InputError(
+                        f"a run is to take {amount:g} s, but is ended after {limit:g} s; raise "
+                        f"`solver.{key}` above it"
+                    )
         return Budget(seconds=amount) if in_seconds else Budget(max(1, round(amount)))
 
     def seconds_of(self, entry: Entry, budget: Budget) -> float | None:

@@ -9,7 +9,7 @@ from heurlens.analysis.failure_regions import FailureRegion, describe_failure_re
 from heurlens.analysis.penalties import penalised
 from heurlens.analysis.wording import number
 from heurlens.readers.log import Log
-from heurlens.readers.marks import stand_ins
+from heurlens.readers.marks import suspected_marks
 from heurlens.readers.roles.columns import NO_NUMBER
 from heurlens.readers.roles.inference import Roles
 
@@ -29,7 +29,7 @@ def settle_failures(
     runs, table = roles.runs, roles.table
     names = table[runs.instance].astype(str) if runs.instance else pd.Series("", table.index)
     cost, instances = table[runs.response], pd.factorize(names)[0]
-    odd = [] if log or literal else stand_ins(cost, instances)
+    odd = [] if log or literal else suspected_marks(cost, instances)
     marks = [value for value in odd if value != 0]  # which may be the optimum
     failed = ~np.isfinite(cost) | cost.isin(marks)
     # An empty cell may be a run that nobody made, which says nothing against its setting.

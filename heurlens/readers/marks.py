@@ -1,43 +1,68 @@
-"""Numbers that a script wrote in place of a result, to mark a failed run."""
+"""Numbers that a solver or a script gave in place of a result, to mark a failed run."""
 
 import numpy as np
 import pandas as pd
 
 from heurlens.analysis.arrays import Ints
-from heurlens.readers.roles.columns import MANY_VALUES
+from heurlens.design.errors import located
+from heurlens.design.expression import Expression
+from heurlens.design.values import Value, spell
 
-_ABOVE = 100
-"""Times the size of every other cost."""
-_BELOW = 10
-"""Standard deviations of the other costs on the instance."""
-
-_RARE = 0.05
-
-
-def stand_ins(cost: pd.Series, instances: Ints) -> list[float]:
-    """Numbers that a script wrote for want of a result: 1e9 among thousands, or 0 among costs near 500."""
-    cost = cost.where(np.isfinite(cost))
-    values = np.unique(cost.dropna())
-    if len(values) <= MANY_VALUES:
-        return []
-    second = np.sort(np.abs(values))[-2]
-    ends = [float(values[0]), float(values[-1])]
-    huge = [
-        x for x in ends if abs(x) > _ABOVE * second and (_is_round(x) or len(set(instances[cost == x])) > 1)
-    ]
-    return huge + ends[:1] * _marks_nothing_found(cost.mask(cost.isin(huge)), instances)
+_FAR_ABOVE = 10
+"""Times the size of every other cost on the instance."""
+_BEYOND_DOUBT = 100
+"""Times the size of every other cost in the table."""
+_FEWEST_OTHERS = 5
 
 
-def _marks_nothing_found(cost: pd.Series, instances: Ints) -> bool:
-    """Whether the least cost is a rare 0 or -1, in a table whose other costs keep well away from it."""
-    least = cost.min()
-    marked = cost == least
-    others = cost.mask(marked).groupby(instances)
-    apart = others.min() - least > _BELOW * others.std()
-    return bool(least in (0, -1) and marked.mean() <= _RARE and (others.std() > 0).any() and apart.all())
+def marked(cost: pd.Series, failed: Value, *names: str) -> pd.Series:
+    """The results that meet the user's condition. It calls them `cost`, or by one of the names."""
+    with located("failed"):
+        if not isinstance(failed, str | bool):
+            return cost == failed
+        condition = Expression.parse(spell(failed).upper() if isinstance(failed, bool) else failed)
+        condition.require_names_among({"cost", *names})
+        values = cost.dropna().unique().tolist()
+        return cost.isin([x for x in values if condition.holds(dict.fromkeys(["cost", *names], x))])
+
+
+def suspected_marks(cost: pd.Series, instances: Ints) -> list[float]:
+    """The least or greatest cost, if somebody would choose that number and it lies apart from the real
+    results."""
+    cost, found = cost.where(np.isfinite(cost)), []
+    for end in ("max", "min"):
+        value = float(cost.agg(end))
+        if cost.nunique() > 3 and _lies_apart(value, cost, instances):
+            found.append(value)
+            cost = cost.mask(cost == value)
+    return found
+
+
+def is_beyond_doubt(mark: float, cost: pd.Series) -> bool:
+    """Such as 1e9 among thousands."""
+    return bool(abs(mark) > _BEYOND_DOUBT * cost[np.isfinite(cost) & (cost != mark)].abs().max())
+
+
+def _lies_apart(value: float, cost: pd.Series, instances: Ints) -> bool:
+    has_it = cost == value
+    recurs, others = len(set(instances[has_it])) > 1, cost.mask(has_it)
+    if is_beyond_doubt(value, cost):
+        return recurs or _is_round(value)
+    if not _is_round(value):
+        return False
+    # The one negative number, unless it is the next step below whole numbers that reach down to it.
+    if value < 0 <= others.min() and (others.min() > value + 1 or (others.dropna() % 1 != 0).any()):
+        return True
+    beside = others[np.isin(instances, instances[has_it])].groupby(pd.Series(instances, cost.index))
+    ranges = beside.agg(["min", "max", "count"]).query("max > min")
+    if ranges["count"].sum() < _FEWEST_OTHERS:
+        ranges = others.agg(["min", "max"]).to_frame().T
+    if value == 0:  # an optimal gap has other results near it
+        return bool((ranges["min"] > ranges["max"] - ranges["min"]).all())
+    return bool((abs(value) > _FAR_ABOVE * ranges[["min", "max"]].abs().max(axis=1)).all())
 
 
 def _is_round(value: float) -> bool:
-    """Such as 1e9, 999999 or the largest integer."""
+    """Such as 0, -1, 1e9, 999999 or the largest integer."""
     size = abs(value)
     return any(float(f"{x:.1g}") == x or np.log2(x) % 1 == 0 for x in (size, size + 1))

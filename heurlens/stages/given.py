@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from heurlens.design.importance_options import ImportanceOptions
     from heurlens.design.regression_options import RegressionOptions
     from heurlens.design.report_options import ReportOptions
+    from heurlens.experiment.batch import Recognised
     from heurlens.experiment.results_folder import ResultsFolder
     from heurlens.experiment.study import Study
     from heurlens.solvers.protocol import Solver
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 class Given(Source[T]):
     name: str
     read: "Callable[[Study], T] | None" = None
-    """None if the job supplies it, and it has no bearing on the result."""
+    """None if the job supplies it."""
     stamp: "Callable[[Study], object] | None" = None
     """Data that change whenever the value does, if the value itself is not plain data."""
 
@@ -30,6 +31,8 @@ class Batch(NamedTuple):
     total: int
     report: Callable[[float, bool], None]
     """To call after each run, with its share of the split's time, and whether it came from the store."""
+    cores: int
+    """How many batches run at once on this machine. 0 on a cluster, where a job does only its own runs."""
 
 
 _ANALYSIS_KEYS = ("title", "importance", "regression", "report")
@@ -46,7 +49,9 @@ EXPERIMENT: "Given[Study]" = Given(
     "experiment", _without_analysis, lambda study: [study.stamp, _without_analysis(study).config]
 )
 """The study without the keys that concern only its analysis, so that an edit to those repeats no sampling."""
-SOLVER: "Given[Solver]" = Given("solver", lambda study: study.solver, lambda study: study.solver_identity)
+SOLVER: "Given[Solver]" = Given("solver", lambda study: study.solver, lambda study: study.call)
+RECOGNISED: "Given[Recognised]" = Given("solver version")
+"""The workflow settles it at its start, and it is part of the fingerprints."""
 SEED: Given[int] = Given("seed", lambda study: study.seed)
 IMPORTANCE: "Given[ImportanceOptions]" = Given("importance:", lambda study: study.config.importance)
 REGRESSION: "Given[RegressionOptions]" = Given("regression:", lambda study: study.config.regression)

@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from heurlens.design.report_options import ReportOptions
+from heurlens.experiment.batch import Recognised
 from heurlens.experiment.sample import Sample
 from heurlens.experiment.study import Study
 from heurlens.saving import Files, versions
 from heurlens.stages.analysing import exploration, selection
 from heurlens.stages.declaring import stage
-from heurlens.stages.given import REPORT, STUDY
+from heurlens.stages.given import RECOGNISED, REPORT, STUDY
 from heurlens.stages.running import confirm, explore, sample
 from heurlens.stages.verifying import Conclusion, conclude
 
@@ -24,7 +25,9 @@ if TYPE_CHECKING:
 
 
 @stage("", target="study.yaml", data=("config/published-design.yaml",), local=True, priority=75)
-def describe(study: Study = STUDY.result, drawn: Sample = sample.result) -> Description:
+def describe(
+    study: Study = STUDY.result, drawn: Sample = sample.result, solver: Recognised = RECOGNISED.result
+) -> Description:
     from heurlens.experiment import description
     from heurlens.report.results import Description, Provenance
 
@@ -44,7 +47,7 @@ def describe(study: Study = STUDY.result, drawn: Sample = sample.result) -> Desc
             counts,
             description.method_sentences(study),
         ),
-        written={"study.yaml": description.study_yaml(study)},
+        written={"study.yaml": description.study_yaml(study, solver.version.folder.name)},
         cost=study.solver.problem.cost if study.solver.problem else "",
         changed=description.changed_keys(study),
         failure_fate=description.failed_runs_fate(study),

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from heurlens.design.splits import VERIFY
 from heurlens.design.values import Setting
-from heurlens.experiment.batch import Finished, Listed
+from heurlens.experiment.batch import Listed
 from heurlens.experiment.sample import Sample
 from heurlens.experiment.study import Study
 from heurlens.saving import Files, contents
 from heurlens.stages.analysing import ablation, fit, importance
 from heurlens.stages.declaring import stage
 from heurlens.stages.given import EXPERIMENT
-from heurlens.stages.running import sample, solving
+from heurlens.stages.running import Numbered, sample, solving
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,14 +80,14 @@ def conclude(
     drawn: Sample = sample.result,
     confirmation: Confirmation | None = fit.result,
     path: Ablation = ablation.result,
-    batches: list[list[Finished]] = solve_verify.results,
+    batches: list[Numbered] = solve_verify.results,
 ) -> Conclusion:
     """Puts the observed costs beside the predicted ones."""
     import pandas as pd
 
-    from heurlens.experiment.run_table import failure_table, run_table
+    from heurlens.experiment.run_table import failure_table, gathered, run_table
 
-    finished = [run for batch in batches for run in batch]
+    finished = gathered(study, batches)
     if not finished:
         return Conclusion(confirmation, path)
     table = run_table(study, drawn, finished)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from heurlens.messages import message_of
 from heurlens.workflow.job import Job
+from heurlens.workflow.lock import end_with_the_workflow
 
 
 def main() -> None:
@@ -13,10 +14,12 @@ def main() -> None:
     parser.add_argument("request", type=Path)
     parser.add_argument("batches", type=Path, nargs="*")
     parser.add_argument("--batch", type=int, nargs=2)
+    parser.add_argument("--cores", type=int, default=0)
     given = parser.parse_args()
-    job = Job.read(given.request, given.batches, given.batch and tuple(given.batch))
+    job = Job.read(given.request, given.batches, given.batch and tuple(given.batch), given.cores)
     status, place = job.status, job.status.study or job.status.stage
     try:
+        end_with_the_workflow(job.folder.lock, local=given.cores > 0)
         job.perform()
     except KeyboardInterrupt:
         sys.exit(130)

@@ -1,18 +1,19 @@
 """A stage's fingerprint: a hash of everything that decides its result."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from heurlens.experiment.batch import Recognised
 from heurlens.experiment.study import Study
 from heurlens.fingerprint import fingerprint
 from heurlens.saving import versions
 from heurlens.solvers.sources import digest_files
 from heurlens.stages.declaring import Source, Stage
-from heurlens.stages.given import Given
+from heurlens.stages.given import RECOGNISED, Given
 
 _PACKAGE = Path(__file__).parents[1]
 _JOB = "heurlens.workflow.__main__"
@@ -21,8 +22,8 @@ _IMPORT = re.compile(r"^ *(?:from|import) (heurlens[\w.]*)(?: import (\([^)]*\)|
 
 
 class Fingerprints:
-    def __init__(self, studies: dict[str, Study]) -> None:
-        self._studies, self._versions = studies, versions()
+    def __init__(self, studies: dict[str, Study], solvers: Mapping[str, Recognised]) -> None:
+        self._studies, self._solvers, self._versions = studies, solvers, versions()
         self._known: dict[tuple[str, str], str] = {}
 
     def of(self, study: str, source: Source[Any]) -> str:
@@ -31,6 +32,8 @@ class Fingerprints:
         return self._known[study, source.name]
 
     def _parts(self, study: str, source: Source[Any]) -> object:
+        if source is RECOGNISED:
+            return [self._solvers[study].version.folder.name, self._solvers[study].version.attempt]
         if isinstance(source, Given):
             stamp = source.stamp or source.read
             return stamp and stamp(self._studies[study])

@@ -9,12 +9,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from heurlens.design.errors import InputError
 from heurlens.experiment.loading import Project
 from heurlens.experiment.results_folder import ResultsFolder
-from heurlens.files import fetch, keep, write_whole
+from heurlens.files import digests_of, fetch, keep, write_whole
 from heurlens.solvers.protocol import RunFailed
 from heurlens.stages.declaring import Source, Stage
-from heurlens.stages.given import BATCH, FOLDER, Batch, Given
+from heurlens.stages.given import BATCH, FOLDER, RECOGNISED, Batch, Given
 from heurlens.workflow.requests import write_receipt
 from heurlens.workflow.status import Status
 
@@ -31,15 +32,18 @@ class Job:
     """The batches of runs that it gathers."""
     batch: tuple[int, int] | None
     """If it is a batch itself: its number from 1, and of how many."""
+    cores: int = 0
     said_at: float = 0.0
 
     @classmethod
-    def read(cls, request: Path, batches: list[Path], batch: tuple[int, int] | None) -> "Job":
+    def read(cls, request: Path, batches: list[Path], batch: tuple[int, int] | None, cores: int = 0) -> "Job":
         asked = json.loads(request.read_bytes())
         results = next(folder for folder in request.absolute().parents if folder.name == ".work").parent
         project = Project(Path(asked["config"]), asked["written"], Path(asked["folder"]), results)
         stage = getattr(import_module(asked["module"]), asked["stage"])
-        return cls(stage, project, asked["fingerprint"], Status(asked["study"], stage.name), batches, batch)
+        return cls(
+            stage, project, asked["fingerprint"], Status(asked["study"], stage.name), batches, batch, cores
+        )
 
     @cached_property
     def folder(self) -> ResultsFolder:
@@ -54,7 +58,7 @@ class Job:
         self.say(self.stage.doing)
         try:
             result = self.stage.function(**arguments)
-        except RunFailed:
+        except (RunFailed, InputError):
             self._stop_file.touch()
             raise
         self._publish(result)
@@ -70,7 +74,9 @@ class Job:
         if source is FOLDER:
             return self.folder
         if source is BATCH:
-            return Batch(*(self.batch or (1, 1)), self._count_run)
+            return Batch(*(self.batch or (1, 1)), self._count_run, self.cores)
+        if source is RECOGNISED:
+            return fetch(self.folder.recognised(study))
         if isinstance(source, Given) and source.read:
             return source.read(self.project.studies[study])
         if isinstance(source, Stage) and source.solves:
@@ -100,8 +106,7 @@ class Job:
         if self.batch:
             keep(result, self.folder.batch(study, stage, *self.batch))
             return
-        inputs = getattr(result, "solver_inputs", ())
-        write_receipt(self.folder, study, stage, self.fingerprint, list(files), inputs)
+        write_receipt(self.folder, study, stage, self.fingerprint, digests_of(files))
         for name, content in files.items():
             write_whole(self.folder.public(study) / name, content)
         keep(result, self.folder.result(study, stage))

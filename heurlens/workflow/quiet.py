@@ -1,4 +1,7 @@
-"""Keeps Snakemake's account of each job off the terminal. Its log file still has all of it."""
+"""Keeps Snakemake's account of each job off the terminal. Its log file still has all of it.
+
+Warnings pass, such as SLURM's about a lost status, a preemption or a requeue.
+"""
 
 import logging
 from typing import Any
@@ -33,7 +36,7 @@ class Quiet(logging.Filter):
         if not self._started:
             return event not in _EVENTS and not message.startswith(_CHATTER)
         return (
-            record.levelno >= logging.ERROR
+            record.levelno >= logging.WARNING
             and event != "job_error"
             and not any(echo in message for echo in _ECHOES)
         )

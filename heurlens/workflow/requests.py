@@ -6,23 +6,35 @@ While the stage's receipt bears another fingerprint, the request is written anew
 an input that is newer than the outputs.
 """
 
+import glob
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from heurlens.experiment.inputs import Input, Inputs
 from heurlens.experiment.results_folder import ResultsFolder
-from heurlens.experiment.study import Study
-from heurlens.files import write_whole
-from heurlens.stages.running import confirm, explore
+from heurlens.files import digest_of, unused_name, write_whole
 
 
 def read_receipt(folder: ResultsFolder, study: str, stage: str) -> dict[str, Any]:
-    try:
+    with suppress(FileNotFoundError, ValueError):
         return dict(json.loads(folder.receipt(study, stage).read_bytes()))
-    except (FileNotFoundError, ValueError):
-        return {"fingerprint": None, "files": []}
+    with suppress(FileNotFoundError, ValueError):
+        return _receipt_without_digests(folder, study, stage)
+    return {"fingerprint": None, "files": {}}
+
+
+def _receipt_without_digests(folder: ResultsFolder, study: str, stage: str) -> dict[str, Any]:
+    """As 0.2.0 left it. A file that is no newer than the stage's result has not been edited."""
+    names = json.loads((folder.work / study / f"{stage}.receipt").read_bytes())["files"]
+    ended = folder.result(study, stage).stat().st_mtime + 2
+    paths = {name: folder.public(study) / name for name in names if (folder.public(study) / name).is_file()}
+    digests = {
+        name: digest_of(p.read_bytes()) if p.stat().st_mtime < ended else "" for name, p in paths.items()
+    }
+    return {"fingerprint": None, "files": digests}
 
 
 def is_answered(folder: ResultsFolder, study: str, stage: str, wanted: str) -> bool:
@@ -40,27 +52,44 @@ def write_request(
 
 
 def write_receipt(
-    folder: ResultsFolder, study: str, stage: str, answered: str, files: list[str], inputs: Sequence[Input]
+    folder: ResultsFolder, study: str, stage: str, answered: str | None, files: dict[str, str]
 ) -> None:
-    write_whole(
-        folder.receipt(study, stage), json.dumps({"fingerprint": answered, "files": files, "inputs": inputs})
-    )
+    """`files` holds the digest of each, by its name."""
+    write_whole(folder.receipt(study, stage), json.dumps({"fingerprint": answered, "files": files}))
 
 
-def inputs_were_edited(folder: ResultsFolder, study: Study) -> bool:
-    """Only finished runs show which data files the solver reads, so no fingerprint can hold them."""
-    receipts = [read_receipt(folder, study.name, stage.name) for stage in (explore, confirm)]
-    return bool(
-        Inputs(study, folder.store).edited(each for receipt in receipts for each in receipt.get("inputs", ()))
-    )
+def _edited(folder: ResultsFolder, study: str, files: dict[str, str]) -> dict[str, str]:
+    paths = {name: folder.public(study) / name for name in files}
+    return {
+        n: files[n]
+        for n, path in paths.items()
+        if path.is_file() and digest_of(path.read_bytes()) != files[n]
+    }
+
+
+def copy_edited_files(folder: ResultsFolder, study: str, stage: str) -> Iterator[Path]:
+    """Snakemake or the stage may be about to replace them. Yields each new copy."""
+    for name in _edited(folder, study, read_receipt(folder, study, stage)["files"]):
+        path = folder.public(study) / name
+        content = path.read_bytes()
+        if all(
+            copy.read_bytes() != content for copy in path.parent.glob(f"{glob.escape(path.stem)}.edited*")
+        ):
+            write_whole(copy := unused_name(path.with_stem(f"{path.stem}.edited")), content)
+            yield copy
 
 
 def withdraw(folder: ResultsFolder, study: str, stage: str, wanted: str) -> None:
-    """Deletes what a stage published for another config, so that no stale number stays in sight."""
-    for name in read_receipt(folder, study, stage)["files"]:
+    """Deletes what a stage published for another config, so that no stale number stays in sight.
+
+    A file that the user has edited stays.
+    """
+    files = read_receipt(folder, study, stage)["files"]
+    edited = _edited(folder, study, files)
+    for name in files.keys() - edited.keys():
         (folder.public(study) / name).unlink(missing_ok=True)
+    write_receipt(folder, study, stage, None, edited)
     folder.result(study, stage).unlink(missing_ok=True)
-    folder.receipt(study, stage).unlink(missing_ok=True)
     for request in (folder.work / study).glob(folder.request(study, stage, "*").name):
         if request != folder.request(study, stage, wanted):
             request.unlink()

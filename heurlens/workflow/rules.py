@@ -17,9 +17,12 @@ class Rule:
     stage: Stage[Any]
     folder: ResultsFolder
     studies: list[str]
-    fingerprints: Fingerprints
+    fingerprints: Callable[[], Fingerprints]
+    """They wait for the solvers to be recognised, which only a real run should do."""
     sizes: Mapping[tuple[str, str], Size]
     """By study and split."""
+    cores: int
+    """0 on a cluster."""
 
     @property
     def _study(self) -> str:
@@ -52,7 +55,7 @@ class Rule:
 
     def request(self, wildcards: Any) -> str:
         study = wildcards.get("study", "")
-        return str(self.folder.request(study, self.stage.name, self.fingerprints.of(study, self.stage)))
+        return str(self.folder.request(study, self.stage.name, self.fingerprints().of(study, self.stage)))
 
     @property
     def outputs(self) -> list[str]:
@@ -66,7 +69,7 @@ class Rule:
     def command(self, wildcards: Any) -> str:
         """-P keeps the user's files off the import path."""
         batch = f" --batch {wildcards.number} {wildcards.batches}" if self.stage.solves else ""
-        return f"{shlex.quote(sys.executable)} -P -m heurlens.workflow{batch}"
+        return f"{shlex.quote(sys.executable)} -P -m heurlens.workflow --cores {self.cores}{batch}"
 
     @property
     def log(self) -> str:

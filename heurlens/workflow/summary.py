@@ -15,7 +15,14 @@ def success_summary(folder: ResultsFolder, statuses: Mapping[str, Status], took:
     solved = sum(status.solved for status in statuses.values())
     reused = sum(status.reused for status in statuses.values())
     place = f"Report: {folder.report.absolute()}" if folder.report.exists() else f"Results: {folder.results}"
-    return f"Done in {took}: {solved:,} runs solved, {reused:,} taken from the store.\n{place}"
+    kept = [
+        folder.run_files(study)
+        for study in sorted({status.study for status in statuses.values() if status.solved})
+    ]
+    files = [f"The files that the runs wrote: {each.absolute()}" for each in kept if each.exists()]
+    return "\n".join(
+        [f"Done in {took}: {solved:,} runs solved, {reused:,} taken from the store.", *files, place]
+    )
 
 
 def failure_summary(

@@ -1,26 +1,33 @@
 """One call of Snakemake: its rules, which stages are out of date, and what happens at its start and end."""
 
 import atexit
-import fcntl
 import shutil
+import signal
 import sys
 import time
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import timedelta
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from heurlens.design.errors import InputError, located
 from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY
 from heurlens.experiment.loading import PACKAGE_CONFIG, Project
+from heurlens.experiment.recognition import Occasion
 from heurlens.experiment.results_folder import ResultsFolder
+from heurlens.files import fetch
 from heurlens.messages import ending_in_a_message
 from heurlens.stages.declaring import all_stages
 from heurlens.workflow import requests
 from heurlens.workflow.fingerprints import Fingerprints
+from heurlens.workflow.lock import hold
 from heurlens.workflow.progress import Display
 from heurlens.workflow.quiet import Quiet
 from heurlens.workflow.rules import Rule
 from heurlens.workflow.sizing import Size, expected_loads, size_of
+from heurlens.workflow.solvers import recognise_solvers
 from heurlens.workflow.summary import failure_summary, success_summary
 
 
@@ -34,60 +41,94 @@ class Pipeline:
         given = workflow.config_settings
         if len(given.configfiles) > 1:
             raise InputError("--configfile takes one file; change single keys with --config")
+        overrides = dict(given.config)
+        if (answer := overrides.pop("solver", None)) not in (None, "same", "new"):
+            raise InputError(
+                f"--config solver={answer}: say solver=same to keep the stored runs, or solver=new"
+            )
         self.project = Project.load(
-            Path(next(iter(given.configfiles), PACKAGE_CONFIG / "config.yaml")), given.config
+            Path(next(iter(given.configfiles), PACKAGE_CONFIG / "config.yaml")), overrides
         )
         self.project.check_results_folder()
         self.folder = ResultsFolder(_as_rules_spell_it(self.project.results))
         self.studies = list(self.project.studies)
-        self.sizes = self._sizes(workflow)
-        stages, fingerprints = all_stages().values(), Fingerprints(self.project.studies)
-        self.rules = [Rule(each, self.folder, self.studies, fingerprints, self.sizes) for each in stages]
-        self._wanted = {
-            (study, each.name): fingerprints.of(study, each)
-            for each in stages
+        # Snakemake gives a local run cores alone, and a cluster run a number of jobs, which no cores cap.
+        nodes, cores = (workflow.global_resources[name].value for name in ("_nodes", "_cores"))
+        # A cluster's job starts Snakemake again, on one rule.
+        self._is_job = not workflow.is_main_process
+        self._occasion = Occasion(
+            self.project.results / "store", nodes or cores or 1, answer, queued=nodes is not None
+        )
+        self.sizes, self._dry = self._sizes(), True
+        local = 0 if nodes or self._is_job else self._occasion.cores
+        self.rules = [
+            Rule(each, self.folder, self.studies, lambda: self._fingerprints, self.sizes, local)
+            for each in all_stages().values()
+        ]
+        self._keys = [
+            (study, each.name)
+            for each in all_stages().values()
             for study in ([""] if each.shared else self.studies)
-        }
-        studies = self.project.studies.values()
-        edited = {study.name for study in studies if requests.inputs_were_edited(self.folder, study)}
-        self._stale = [key for key in self._wanted if self._is_stale(*key, edited)]
-        if workflow.is_main_process:
-            self._write_requests()
+        ]
+        # Snakemake has no hook between reading its options and deciding what to run.
+        workflow.execute = partial(self._execute, workflow, workflow.execute)
 
-    def _is_stale(self, study: str, name: str, edited: set[str]) -> bool:
-        """`edited` holds the studies in which a data file of the solver has changed."""
+    def _execute(self, workflow: Any, execute: Callable[..., object], **options: Any) -> object:
+        if not self._is_job:
+            settings = options["executor_plugin"].common_settings
+            self._dry = settings.dryrun_exec or settings.touch_exec
+            self._occasion = replace(self._occasion, retry_failures=workflow.dag_settings.forceall)
+            with ending_in_a_message():
+                self._begin()
+        return execute(**options)
+
+    def _begin(self) -> None:
+        if not self._dry:
+            self._lock = hold(self.folder.lock)
+        self._write_requests()
+
+    @cached_property
+    def _fingerprints(self) -> Fingerprints:
+        solvers = (
+            {name: fetch(self.folder.recognised(name)) for name in self.studies}
+            if self._is_job
+            else recognise_solvers(self.project, self._occasion, self._dry)
+        )
+        return Fingerprints(self.project.studies, solvers)
+
+    def _wanted(self, study: str, stage: str) -> str:
+        return self._fingerprints.of(study, all_stages()[stage])
+
+    @cached_property
+    def _stale(self) -> list[tuple[str, str]]:
+        return [key for key in self._keys if self._is_stale(*key)]
+
+    def _is_stale(self, study: str, name: str) -> bool:
         stage = all_stages()[name]
         if stage.solves:  # its batches are deleted once they are gathered
             readers = [each for each in all_stages().values() if stage in each.inputs.values()]
-            return any(self._is_stale(study, each.name, edited) for each in readers)
-        read = {
-            owner for each in stage.inputs.values() for owner in stage.owners_of(each, study, self.studies)
-        }
-        return bool(read & edited) or not requests.is_answered(
-            self.folder, study, name, self._wanted[study, name]
-        )
+            return any(self._is_stale(study, each.name) for each in readers)
+        return not requests.is_answered(self.folder, study, name, self._wanted(study, name))
 
-    def _sizes(self, workflow: Any) -> dict[tuple[str, str], Size]:
+    def _sizes(self) -> dict[tuple[str, str], Size]:
         loads = {}
         for name, study in self.project.studies.items():
             trial = self.project.check(study)
             with located(f"{self.project.path}: studies.{name}"):
                 loads[name] = expected_loads(study, trial)
         seconds = sum(load.seconds for splits, known in loads.values() if known for load in splits.values())
-        # Snakemake gives a local run cores alone, and a cluster run a number of jobs, which no cores cap.
-        nodes, cores = (workflow.global_resources[name].value for name in ("_nodes", "_cores"))
-        slots = nodes or cores or 1
         return {
-            (name, split): size_of(load, known, seconds, slots, queued=nodes is not None)
+            (name, split): size_of(load, known, seconds, self._occasion.cores, self._occasion.queued)
             for name, (splits, known) in loads.items()
             for split, load in splits.items()
         }
 
     def _write_requests(self) -> None:
         project = self.project
-        for (name, stage), wanted in self._wanted.items():
+        for name, stage in self._keys:
+            wanted = self._wanted(name, stage)
             if (name, stage) in self._stale or not self.folder.request(name, stage, wanted).exists():
-                own = {"studies": {name: project.written["studies"][name]}, "only": []} if name else {}
+                own = {"only": [name]} if name else {}
                 content = {
                     "module": all_stages()[stage].module,
                     "config": str(project.path),
@@ -99,21 +140,23 @@ class Pipeline:
     @property
     def results(self) -> list[str]:
         """Every stage's result. Snakemake would not miss one that only a finished stage reads."""
-        return [str(self.folder.result(*key)) for key in self._wanted if not all_stages()[key[1]].solves]
+        return [str(self.folder.result(*key)) for key in self._keys if not all_stages()[key[1]].solves]
 
     # For Snakemake's hooks.
 
     def start(self) -> None:
-        # Snakemake's own lock outlives a kill. The system's is let go when this process ends.
-        self._lock = (self.folder.work / "lock").open("w")
-        try:
-            fcntl.lockf(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            sys.exit(
-                f"Error: another workflow is using {self.folder.results}; let it end, or use another folder"
-            )
+        # Left to Snakemake, TERM and a lone INT would wait for the running jobs, which may take hours.
+        for kind in (signal.SIGTERM, signal.SIGINT):
+            if signal.getsignal(kind) != signal.SIG_IGN:
+                signal.signal(kind, self._stop)
+        for key in self._keys:
+            for copy in requests.copy_edited_files(self.folder, *key):
+                print(
+                    f"A result that you edited may be replaced, so {copy} keeps your version.",
+                    file=sys.stderr,
+                )
         for key in self._stale:
-            requests.withdraw(self.folder, *key, self._wanted[key])
+            requests.withdraw(self.folder, *key, self._wanted(*key))
         shutil.rmtree(self.folder.statuses, ignore_errors=True)
         self.folder.statuses.mkdir(exist_ok=True)
         self._quiet.start()
@@ -132,7 +175,13 @@ class Pipeline:
         self._display.start()
         atexit.register(self._display.stop)
 
+    def _stop(self, *_: object) -> None:
+        self._lock.close()  # which ends the jobs
+        raise KeyboardInterrupt
+
     def end(self, log: list[str], succeeded: bool) -> None:
+        if succeeded:
+            self.folder.renewing.unlink(missing_ok=True)
         atexit.unregister(self._display.stop)
         self._display.stop()
         statuses, took = self._display.statuses, timedelta(seconds=round(time.monotonic() - self._started))

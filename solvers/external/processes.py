@@ -6,73 +6,73 @@ import signal
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
+
+from heurlens.solvers.external.clock import Clock, Limits
+from heurlens.solvers.external.guard import end_session, guarded
 
 MAX_OUTPUT = 4_000
 """Bytes kept from the end of each stream."""
-
-# The group's leader waits for its input to close, which it does however we die, even by SIGKILL.
-_GUARD = ["/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]
+_GRACE = 0.2
+"""Seconds for which output is still read after the process has ended, while a child of it holds the
+streams."""
 
 
 @contextmanager
 def started(
     command: Sequence[str], folder: Path, stdin: int = subprocess.DEVNULL
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """The command, running in a process group of its own. Leaving the block ends the whole group."""
-    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-    with ExitStack() as stack:
-        guard = subprocess.Popen(_GUARD, stdin=pipe, stdout=nowhere, stderr=nowhere, process_group=0)
-        stack.enter_context(guard)
-        process = subprocess.Popen(
-            command, bufsize=0, cwd=folder, stdin=stdin, stdout=pipe, stderr=pipe, process_group=guard.pid
-        )
-        stack.enter_context(process)
-        for leader in (process, guard):  # it may have started a group of its own, as `timeout` does
-            stack.callback(_end_group, leader)
-        yield process
-
-
-def _end_group(leader: subprocess.Popen[bytes]) -> None:
-    if leader.returncode is None:  # not yet reaped, so the id is still ours
-        with suppress(ProcessLookupError, PermissionError):  # it leads no group, or none that lives
-            os.killpg(leader.pid, signal.SIGKILL)
+    """The command, running in a session of its own. Leaving the block ends the whole session."""
+    pipe = subprocess.PIPE
+    process = subprocess.Popen(
+        command, bufsize=0, cwd=folder, stdin=stdin, stdout=pipe, stderr=pipe, start_new_session=True
+    )
+    with process, guarded(process.pid):
+        try:
+            yield process
+        finally:
+            end_session(process.pid)
 
 
 class Output:
-    """The ends of what a process has written."""
+    """What a process writes. Of a long stream only the end is kept."""
 
-    def __init__(self, process: subprocess.Popen[bytes], time_limit: float) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], limits: Limits) -> None:
         self.stdout, self.stderr = bytearray(), bytearray()
-        self._process = process
-        self._deadline = time.monotonic() + time_limit
+        self._process, self._clock = process, Clock(process.pid, limits)
 
     def read(self, one_line: bool = False) -> None:
-        """Reads until the process ends, or has written a line. Raises TimeoutError at the time limit."""
+        """Reads until the process ends, or has written a whole line. Raises TimeoutError at a limit."""
+        process, pause, ended = self._process, 1e-4, None
         with selectors.PollSelector() as streams:
-            for stream, kept in ((self._process.stdout, self.stdout), (self._process.stderr, self.stderr)):
+            for stream, kept in ((process.stdout, self.stdout), (process.stderr, self.stderr)):
                 assert stream is not None
                 streams.register(stream, selectors.EVENT_READ, kept)
-            while streams.get_map():
-                for key, _ in streams.select(self._time_left()):
-                    if chunk := os.read(key.fd, 65_536):
-                        key.data.extend(chunk)
-                        if len(key.data) > MAX_OUTPUT:
-                            key.data[:-MAX_OUTPUT] = b"[...]"
-                    else:
-                        streams.unregister(key.fd)
+            while streams.get_map() or process.poll() is None:
+                # What is waiting is read before the clock is asked: we may just have been suspended.
+                if ready := streams.select(0):
+                    for key, _ in ready:
+                        if not self._take(key.fd, key.data, whole=one_line and key.data is self.stdout):
+                            streams.unregister(key.fd)
                 if one_line and self.stdout.endswith(b"\n"):
                     return
-        try:
-            self._process.wait(self._time_left())
-        except subprocess.TimeoutExpired:
-            raise TimeoutError from None
+                # A runner that has printed nothing may have left the solving to a child in the background.
+                if process.poll() is not None and (self.stdout or process.returncode):
+                    ended = ended or time.monotonic()
+                    if time.monotonic() > ended + _GRACE:
+                        return
+                wait = _GRACE if ended else min(self._clock.until_next_look(), _GRACE)
+                if streams.get_map():
+                    streams.select(wait)
+                elif process.returncode is None:
+                    time.sleep(pause := min(2 * pause, wait))
 
-    def _time_left(self) -> float:
-        if (left := self._deadline - time.monotonic()) <= 0:
-            raise TimeoutError
-        return left
+    def _take(self, stream: int, kept: bytearray, whole: bool) -> bool:
+        kept.extend(chunk := os.read(stream, 65_536))
+        if len(kept) > MAX_OUTPUT and not whole:
+            kept[:-MAX_OUTPUT] = b"[...]"
+        return bool(chunk)
 
 
 def ending(code: int) -> str:

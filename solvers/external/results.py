@@ -1,13 +1,19 @@
-"""What a command and a function share: the budget that they get, and the cost or failure that they give."""
+"""What a command and a function share: what they are given, and the cost or failure that they give."""
 
 import math
+from pathlib import Path
 from typing import NamedTuple
 
-from heurlens.solvers.protocol import Budget, Outcome, RunFailed
+from heurlens.solvers.protocol import Budget, Outcome, Run, RunFailed, Task
 
 
 def bound(budget: Budget) -> float | None:
     return budget.seconds if budget.iterations is None else budget.iterations
+
+
+def place_for_files(task: Task, run: Run) -> Path | None:
+    """Where the files that a run leaves are kept."""
+    return task.keep_in and task.keep_in / f"{run.number}-{run.seed}"
 
 
 class Call(NamedTuple):
@@ -23,12 +29,10 @@ class Call(NamedTuple):
         ]
         return RunFailed(status, "\n".join([f"the solver {cause}. The call was:", self.text, *shown]))
 
-    def timeout(self, time_limit: float) -> RunFailed:
-        return self.failure(
-            "timeout", f"was ended after {time_limit:g} s; raise time_limit if it needs longer"
-        )
+    def timeout(self, limit: TimeoutError) -> RunFailed:
+        return self.failure("timeout", f"was ended after {limit} if it needs longer")
 
-    def outcome(self, cost: float, seconds: float | None = None) -> Outcome:
+    def outcome(self, cost: float, seconds: float) -> Outcome:
         if math.isnan(cost):
             raise self.failure("unreadable", "gave a cost that is not a number")
         if math.isinf(cost):

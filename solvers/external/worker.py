@@ -3,6 +3,7 @@
 import json
 import os
 import reprlib
+import resource
 import sys
 import traceback
 from pathlib import Path
@@ -16,27 +17,51 @@ def serve(reference: str) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.path.insert(0, str(Path.cwd()))
+    reported = set(sys.modules)
     for line in requests:
-        print(json.dumps(_answer(reference, *json.loads(line))), file=replies, flush=True)
+        status, answer = _answer(reference, json.loads(line))
+        new = sys.modules.keys() - reported
+        reported |= new
+        files = {name: file for name in new if (file := _file_of(name))}
+        print(json.dumps([status, answer, files]), file=replies, flush=True)
 
 
-def _answer(reference: str, instance: str, setting: Any, seed: int, extras: Any) -> tuple[str, float | str]:
+def _answer(reference: str, request: list[Any]) -> tuple[str, object]:
+    """An empty request only imports the function."""
     try:
         function = resolve_name(reference)
     except Exception as error:
         return "unloadable", f"{type(error).__name__}: {str(error)[:200]}"
+    if not request:
+        return "ok", None
+    (instance, is_file, setting, seed, extras), start = request, _cpu_seconds()
     try:
-        cost = function(Path(instance), setting, seed, **extras)
+        cost = function(Path(instance) if is_file else instance, setting, seed, **extras)
     except Exception as error:
         traceback.print_exception(error.with_traceback(error.__traceback__ and error.__traceback__.tb_next))
         return "crashed", f"raised {type(error).__name__}"
     try:
         if not isinstance(cost, str | bytes | bool):
-            return "cost", float(cost)
+            return "ok", [float(cost), _cpu_seconds() - start]
     except (TypeError, ValueError, OverflowError):
         pass
     return "unreadable", f"returned {reprlib.repr(cost)[:200]}, but must return the cost as one number"
 
+
+def _cpu_seconds() -> float:
+    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+
+
+def _file_of(module: str) -> str | None:
+    """None for the standard library, and for the solver's folder, which is watched as a whole."""
+    file = getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
+    if not isinstance(file, str) or module.partition(".")[0] in sys.stdlib_module_names:
+        return None
+    path = Path(file).resolve()
+    return None if path.is_relative_to(_HOME) else str(path)
+
+
+_HOME = Path.cwd()
 
 if __name__ == "__main__":
     serve(sys.argv[1])

@@ -57,12 +57,17 @@ def test_init_overwrites_nothing(tmp_path):
     assert (tmp_path / "study.yaml").read_text() == "mine"
 
 
-def test_check_tries_the_solver_once_and_stores_nothing(tmp_path):
+def test_check_tries_the_solver_and_stores_nothing(tmp_path):
     toy.write_study(tmp_path)
     said = toy.call([*toy.HEURLENS, "check"], tmp_path)
     assert "4 + 4 instances × 6 settings" in said
-    assert len(toy.calls(tmp_path)) == 1
+    assert (
+        "watched: toy_solver.py (" in said and "it repeats exactly" in said and "the seed reaches it" in said
+    )
     assert not (tmp_path / "results").exists()
+    for seed, verdict in (("1", "the seed may not reach it"), ("None", "it does not repeat exactly")):
+        toy.write_study(tmp_path, solver_source=toy.SOLVER.replace("Random(seed)", f"Random({seed})"))
+        assert verdict in toy.call([*toy.HEURLENS, "check"], tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from heurlens.design.errors import InputError
-from heurlens.experiment.batch import cut, perform
+from heurlens.experiment.batch import Solving, Wanted
 from heurlens.experiment.description import changed_keys
 from heurlens.experiment.loading import PACKAGE_CONFIG, Project
 from heurlens.experiment.sample import draw_sample
@@ -89,11 +89,11 @@ def test_a_faulty_budget_gets_one_line_before_any_run(tmp_path, study, budget, m
 def test_drawn_and_listed_settings_each_run_for_their_own_budget(tmp_path):
     study, _ = checked(tmp_path, **LNS, budget="30 / destroy.size")
     entries, listed = draw_sample(study).entries, [{"destroy": "Worst"}, {}]
-    drawn = perform(study, cut(study, entries["explore"], 6, 0, 1), tmp_path / "store")
-    found = {(run.setting["destroy"], run.record.iterations) for run in drawn}
+    drawn = [Wanted.of(study, entry, number + 1) for entry in entries["explore"] for number in range(6)]
+    found = {(run.setting["destroy"], Solving(study)(run).iterations) for run in drawn}
     assert found == {("Worst", 30), ("RandomRelated", 15)}
-    verifying = perform(study, cut(study, entries["verify"][:1], 2, 0, 1), tmp_path / "store", listed)
-    assert [run.record.iterations for run in verifying] == [30, 10]
+    verifying = [Wanted.of(study, entries["verify"][0], 1, setting) for setting in listed]
+    assert [Solving(study)(run).iterations for run in verifying] == [30, 10]
 
 
 def test_batches_are_sized_by_the_budgets_of_typical_settings(tmp_path):

@@ -1,9 +1,10 @@
 import zlib
+from contextlib import closing
 
 import pytest
 
 from heurlens.design.errors import InputError
-from heurlens.experiment.store import Record, open_stored_runs
+from heurlens.experiment.store import Key, Record, StoredRuns, create_store
 from heurlens.solvers.protocol import Budget, Run
 
 RUNS = [Run({"x": number / 7, "kind": "größe"}, number, Budget(100)) for number in range(5)]
@@ -13,16 +14,21 @@ def record(cost):
     return Record("ok", cost, 100, {}, [[1, 2]], 0.1, 0.1, None, "")
 
 
+def open_stored_runs(store):
+    create_store(store)
+    return closing(StoredRuns(store / "solver"))
+
+
 def fill(store):
-    with open_stored_runs(store, "solver", "instance") as shelf:
+    with open_stored_runs(store) as shelf:
         for run in RUNS:
-            shelf.add(run, 0, record(run.seed / 3))
+            shelf.add(Key("instance", 0, run), record(run.seed / 3))
     return next(store.rglob("*.runs"))
 
 
 def costs(store):
-    with open_stored_runs(store, "solver", "instance") as shelf:
-        return [found[0].cost if (found := shelf.find(run, 0)) else None for run in RUNS]
+    with open_stored_runs(store) as shelf:
+        return [found[0].cost if (found := shelf.find(Key("instance", 0, run))) else None for run in RUNS]
 
 
 def test_a_file_cut_at_any_byte_loses_only_the_runs_after_the_cut(tmp_path):
@@ -48,18 +54,25 @@ def test_each_part_of_a_run_is_in_its_key(tmp_path):
         run._replace(budget=Budget(101)),
         run._replace(setting={**run.setting, "x": 0.143}),
     ]
-    with open_stored_runs(tmp_path, "solver", "instance") as shelf:
-        assert shelf.find(run._replace(setting=dict(reversed(run.setting.items())), number=8), 0)
-        assert not any([shelf.find(run, 1), *(shelf.find(other, 0) for other in others)])
+    with open_stored_runs(tmp_path) as shelf:
+        assert shelf.find(
+            Key("instance", 0, run._replace(setting=dict(reversed(run.setting.items())), number=8))
+        )
+        assert not any(
+            [
+                shelf.find(Key("instance", 1, run)),
+                *(shelf.find(Key("instance", 0, other)) for other in others),
+            ]
+        )
 
 
 def test_two_writers_at_once_lose_nothing(tmp_path):
     with (
-        open_stored_runs(tmp_path, "solver", "instance") as one,
-        open_stored_runs(tmp_path, "solver", "instance") as two,
+        open_stored_runs(tmp_path) as one,
+        open_stored_runs(tmp_path) as two,
     ):
         for run in RUNS:
-            (one, two)[run.seed % 2].add(run, 0, record(run.seed))
+            (one, two)[run.seed % 2].add(Key("instance", 0, run), record(run.seed))
     assert costs(tmp_path) == [0, 1, 2, 3, 4]
 
 

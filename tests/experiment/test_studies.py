@@ -6,13 +6,14 @@ import pytest
 
 from heurlens.design.errors import InputError
 from heurlens.design.spreadsheet import to_csv
-from heurlens.experiment.batch import cut, perform, task_of
+from heurlens.experiment.batch import Solving
 from heurlens.experiment.loading import Project
-from heurlens.experiment.run_table import run_table
 from heurlens.experiment.sample import draw_sample
 from heurlens.experiment.solving import checked, complete
 from heurlens.solvers.protocol import Budget, Outcome, Run, RunFailed
 from tests import toy
+from tests.solvers.external.helpers import script
+from tests.toy import solve
 
 FRAGILE = toy.SOLVER.replace("    size =", "    assert setting['x'] < 0.8\n    size =")
 BUILT_IN = {
@@ -25,30 +26,6 @@ BUILT_IN = {
 
 def load(config):
     return Project.load(config).studies["toy"]
-
-
-def solve(config, batches=1):
-    study = load(config)
-    sample = draw_sample(study)
-    finished = [
-        run
-        for split in ("explore", "confirm")
-        for batch in range(batches)
-        for run in perform(
-            study,
-            cut(study, sample.entries[split], study.config.settings, batch, batches),
-            config.parent / "store",
-        )
-    ]
-    return run_table(study, sample, finished), sum(not run.reused for run in finished)
-
-
-@pytest.mark.parametrize("batches", [2, 7, 24, 50])
-def test_the_table_is_the_same_however_the_runs_are_cut(tmp_path, batches):
-    study = BUILT_IN | {"budget": "10 * jobs ** 2"}
-    one, _ = solve(toy.write_study(tmp_path / "one", **study))
-    many, solved = solve(toy.write_study(tmp_path / "many", **study), batches)
-    assert (to_csv(many), solved) == (to_csv(one), 48)
 
 
 def test_more_instances_or_settings_keep_all_earlier_runs(tmp_path):
@@ -120,19 +97,12 @@ def test_a_failure_stops_the_study_or_is_dropped_or_penalised_as_asked(tmp_path)
         solve(toy.write_config(tmp_path))
 
 
-def test_a_run_made_while_the_solver_was_edited_is_not_stored(tmp_path):
-    editing = toy.SOLVER.replace("    size =", "    open(__file__, 'a').write('#')\n    size =")
-    with pytest.raises(InputError, match="changed while the study ran"):
-        solve(toy.write_study(tmp_path, solver_source=editing))
-    assert not list(tmp_path.rglob("*.runs"))
-
-
 @pytest.mark.parametrize(
     "spoil", [lambda good: Outcome(good.cost - 1, good.solution), lambda good: Outcome(0, [[], [], []])]
 )
 def test_a_wrong_solution_or_cost_is_never_recorded(tmp_path, spoil):
     study = load(toy.write_study(tmp_path, **BUILT_IN))
-    task, honest = task_of(study, study.instances.entry("explore", 0)), study.solver
+    task, honest = Solving(study).task(study.instances.entry("explore", 0)), study.solver
     lying = replace(honest, prepare=lambda task: lambda run: spoil(honest.prepare(task)(run)))
     run = Run(complete(honest, {}), 1, Budget(100))
     with pytest.raises(RunFailed, match="invalid solution"):
@@ -145,19 +115,6 @@ def test_the_analyses_learn_of_bounds_that_hang_on_other_parameters(tmp_path):
     assert [space.allows({"x": 0.5, "y": y}) for y in (0.4, 0.5, 2, 2.1)] == [False, True, True, False]
 
 
-def test_an_edited_data_file_is_never_answered_from_the_store_and_an_output_costs_no_run(tmp_path):
-    source = toy.SOLVER.replace("calls.log", "calls.txt").replace(
-        "    size =", "    size = int(open('scale.txt').read()) *"
-    )
-    (tmp_path / "calls.txt").write_text("")
-    config, outcomes = toy.write_study(tmp_path, solver_source=source), []
-    for scale in (1, 1, 10, 1):
-        (tmp_path / "scale.txt").write_text(str(scale))
-        table, solved = solve(config)
-        outcomes.append((table["cost"].min() > 100, solved))
-    assert outcomes == [(False, 48), (False, 0), (True, 48), (False, 0)]
-
-
 def test_a_slip_among_a_features_numbers_is_named(tmp_path):
     config = toy.write_study(tmp_path)
     (tmp_path / "features.csv").write_text((tmp_path / "features.csv").read_text().replace(",13", ",1O"))
@@ -165,8 +122,61 @@ def test_a_slip_among_a_features_numbers_is_named(tmp_path):
         solve(config)
 
 
-def test_a_file_that_the_solver_writes_now_and_then_costs_no_run(tmp_path):
-    writes = "    f = 'progress.txt'\n    if seed % 5 == 0: open(f, 'ab', 0).write(b'.')\n    size ="
-    (tmp_path / "progress.txt").write_text("")
-    config = toy.write_study(tmp_path, solver_source=toy.SOLVER.replace("    size =", writes))
-    assert [solve(config)[1] for _ in range(2)] == [48, 0]
+def marking(mark):
+    return toy.SOLVER.replace("    size =", f"    if seed % 4 == 0: return {mark}\n    size =")
+
+
+@pytest.mark.parametrize("mark", [-1, 0, 9999, 1e9, -999])
+def test_a_result_that_looks_like_a_failure_is_asked_about_and_the_answer_costs_no_run(tmp_path, mark):
+    with pytest.raises(InputError, match=f'add `failed: "cost == {mark:.0f}"`'):
+        solve(toy.write_study(tmp_path, solver_source=marking(mark)))
+    table, solved = solve(toy.write_config(tmp_path, failed=f"cost == {mark}"))
+    failed = table["seed"] % 4 == 0
+    assert (solved, set(table["status"][failed]), set(table["status"][~failed])) == (0, {"failed"}, {"ok"})
+    assert table["cost"][failed].equals(
+        table["cost"].mask(failed).groupby(table["instance"]).transform("max")[failed]
+    )
+    assert solve(toy.write_config(tmp_path, failed=mark, failures="drop"))[0]["cost"].isna().equals(failed)
+    assert set(solve(toy.write_config(tmp_path, failed=False))[0]["cost"][failed]) == {mark}
+    with pytest.raises(InputError, match="marks a failure"):
+        solve(toy.write_config(tmp_path, failed=f"cost == {mark}", failures="stop"))
+
+
+def test_an_optimal_gap_is_not_taken_for_a_failure(tmp_path):
+    source = (
+        "import random\ndef solve(instance, setting, seed): return max(0, random.Random(seed).gauss(1, 1))"
+    )
+    assert (solve(toy.write_study(tmp_path, solver_source=source))[0]["cost"] == 0).any()
+
+
+def test_a_budget_that_the_time_limit_would_cut_short_is_refused(tmp_path):
+    with pytest.raises(InputError, match="to take 7200 s, but is ended after 3600 s"):
+        solve(toy.write_study(tmp_path, seconds=7200))
+
+
+def test_a_list_gives_each_instance_its_own_arguments(tmp_path):
+    lines = (
+        "# sizes\r\ndata/i0.txt 1\r\n  data/i0.txt 2 # again\r\n\r\ndata/i1.txt 'a b'\r\nsphere --dim 7\r\n"
+    )
+    study = {
+        "solver": {"command": "./runner"},
+        "instances": {"list": "list.txt"},
+        "parameters": {"x": [1, 2]},
+    }
+    config = toy.write_study(tmp_path, **study)
+    (tmp_path / "list.txt").write_text(lines)
+    script(tmp_path / "runner", """shift 3; printf '%s|' "$@" > words; echo 5""")
+    assert set(solve(config)[0]["instance"]) == {"i0.txt 1", "i0.txt 2", "i1.txt a b", "sphere --dim 7"}
+    got = {path.read_text().partition("|--x")[0] for path in tmp_path.glob("results/files/*/*/words")}
+    data = tmp_path / "data"
+    assert got == {f"{data}/i0.txt|1", f"{data}/i0.txt|2", f"{data}/i1.txt|a b", "sphere|--dim|7"}
+    (tmp_path / "list.txt").write_text(lines.replace("dim 7", "dim 8"))
+    assert solve(config)[1] == 6
+
+
+def test_two_studies_never_make_the_same_call(tmp_path):
+    config = toy.write_study(tmp_path)
+    config.write_text(config.read_text().replace("  toy:", "  toy: &toy") + "  other: *toy\n")
+    studies = Project.load(config).studies.values()
+    numbers = [Solving(s).task(each).number for s in studies for each in draw_sample(s).for_checks]
+    assert len(set(numbers)) == 16

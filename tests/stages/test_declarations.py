@@ -24,12 +24,15 @@ EDITS = """
 import importlib, json, pathlib, sys
 from heurlens.experiment.loading import Project
 from heurlens.stages.declaring import all_stages
+from heurlens.experiment.recognition import Occasion
 from heurlens.workflow import fingerprints
+from heurlens.workflow.solvers import recognise_solvers
 
-studies = Project.load(pathlib.Path(sys.argv[1]), {"only": ["lns"]}).studies
+project = Project.load(pathlib.Path(sys.argv[1]), {"only": ["lns"], "results": "none"})
+solvers = recognise_solvers(project, Occasion(project.results, 1), dry=True)
 
 def current():
-    found = importlib.reload(fingerprints).Fingerprints(studies)
+    found = importlib.reload(fingerprints).Fingerprints(project.studies, solvers)
     return {name: found.of("" if each.shared else "lns", each) for name, each in all_stages().items()}
 
 before, changed = current(), {}

@@ -4,6 +4,7 @@ import os
 import random
 import re
 import resource
+import shlex
 import shutil
 import signal
 import subprocess
@@ -13,8 +14,11 @@ import pandas as pd
 import pytest
 
 from tests import toy
+from tests.solvers.external.helpers import eventually, is_running
 
 pytestmark = pytest.mark.slow
+REPLAYED = 4
+"""The most runs that it takes to cover the toy's levels."""
 
 
 def times(folder):
@@ -62,7 +66,7 @@ def test_a_study_ends_in_a_report_and_later_calls_do_only_what_is_needed(tmp_pat
     changed = {path.name for path, moment in times(study).items() if moment != before.get(path)}
     assert "findings.md" in changed
     assert not changed & {"importance.csv", "timings.csv"}
-    assert toy.calls(folder) == called
+    assert set(toy.calls(folder)) == set(called)  # a few were repeated
 
 
 def test_an_edit_is_never_answered_with_old_results_and_going_back_solves_nothing(tmp_path):
@@ -82,7 +86,7 @@ def test_an_edit_is_never_answered_with_old_results_and_going_back_solves_nothin
     toy.write_study(tmp_path)
     assert "0 runs solved, 48 taken from the store" in toy.run_to_tables(tmp_path, "--cores", "32")
     assert toy.tables(tmp_path) == first
-    assert len(toy.calls(tmp_path)) == 3 * 48
+    assert 3 * 48 < len(toy.calls(tmp_path)) <= 3 * 48 + REPLAYED
 
 
 def test_editing_one_study_leaves_the_other_alone(tmp_path):
@@ -97,15 +101,37 @@ def test_editing_one_study_leaves_the_other_alone(tmp_path):
     assert len(pd.read_csv(toy.table_paths(tmp_path, "other")[0])) == 4 * 3
 
 
-def test_an_edit_to_a_file_that_the_solver_reads_redoes_the_runs(tmp_path):
-    toy.write_study(
-        tmp_path, solver_source=toy.SOLVER.replace("size *", "size * int(open('k.txt').read()) *")
+def test_plain_snakemake_notices_the_environment_asks_after_an_edit_and_keeps_what_the_user_edited(tmp_path):
+    toy.write_study(tmp_path, solver_source=toy.SOLVER.replace("size *", "size * int(os.environ['K']) *"))
+    table, command = toy.table_paths(tmp_path)[0], toy.snakemake_command(*toy.targets())
+    toy.call(command, tmp_path, env=os.environ | {"K": "1"})
+    table.write_text(mine := table.read_text() + "my own line\n")
+    environment = os.environ | {"K": "100"}
+    assert "no longer gives its stored results" in toy.call(command, tmp_path, env=environment)
+    assert pd.read_csv(table)["cost"].min() >= 1000
+    assert table.with_stem("runs.edited").read_text() == mine
+
+    toy.pretend_runs_took(tmp_path, 50)
+    (tmp_path / "notes.txt").write_text("an idea")
+    said = toy.call(command, tmp_path, succeeds=False, env=environment)
+    assert "notes.txt changed" in said and "--config solver=same" in said and table.exists()
+    answered = shlex.join([*command[:-3], "--config", "solver=same", *command[-3:]])
+    assert "Nothing to be done" in toy.call(
+        ["sh", "-c", f"{answered} 2>&1 | tee run.log"], tmp_path, env=environment
     )
-    for factor in (1, 100):
-        (tmp_path / "k.txt").write_text(str(factor))
-        toy.run_to_tables(tmp_path)
-        assert pd.read_csv(toy.table_paths(tmp_path)[0])["cost"].between(10 * factor, 30 * factor).all()
-    assert "Nothing to be done" in toy.run_to_tables(tmp_path)
+    assert "48 runs solved" in toy.call(
+        toy.heurlens_command(*toy.targets(), "--new-solver"), tmp_path, env=environment
+    )
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_killing_the_main_process_alone_ends_all_solving(tmp_path, ending):
+    toy.write_study(tmp_path, solver_source=toy.SOLVER.replace("instance.name, seed", "os.getpid()"))
+    process = start(toy.heurlens_command("--cores", "2"), tmp_path, 600)
+    wait_until(lambda: len(toy.calls(tmp_path)) == 2, process)
+    process.send_signal(ending)
+    assert process.wait(60)
+    eventually(lambda: not any(is_running(int(pid)) for pid in toy.calls(tmp_path)))
 
 
 def test_twenty_kills_lose_only_the_runs_in_flight(tmp_path):
@@ -127,7 +153,7 @@ def test_twenty_kills_lose_only_the_runs_in_flight(tmp_path):
         process.wait(60)
     toy.call(commands[0], stormy)
     assert toy.tables(stormy) == toy.tables(calm)
-    assert 800 < len(toy.calls(stormy)) <= 800 + 20 * 2
+    assert 800 < len(toy.calls(stormy)) <= 800 + 20 * (2 + REPLAYED)
 
 
 def test_a_second_workflow_on_one_folder_is_turned_away(tmp_path):
@@ -165,7 +191,7 @@ def test_a_write_that_fails_costs_only_the_damaged_runs(tmp_path):
     assert len(toy.calls(full)) > 50
     toy.call(command, full)
     assert toy.tables(full) == toy.tables(calm)
-    assert len(toy.calls(full)) <= 800 + 2
+    assert len(toy.calls(full)) <= 800 + 2 + REPLAYED
 
 
 def test_a_crash_stops_the_study_and_shows_why(tmp_path):

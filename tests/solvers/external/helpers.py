@@ -14,8 +14,10 @@ def script(path, body, interpreter="/bin/sh"):
     return path
 
 
-def perform(solver, setting=None, budget=None, path=Path("/data/a.txt")):
-    return solver.prepare(Task(path.name, 4, 0, None, path))(Run(setting or {}, 77, budget or Budget(), 3))
+def perform(solver, setting=None, budget=None, path=Path("/data/a.txt"), keep_in=None):
+    return solver.prepare(Task(path.name, 4, 0, None, path, (str(path),), keep_in))(
+        Run(setting or {}, 77, budget or Budget(), 3)
+    )
 
 
 def eventually(condition):

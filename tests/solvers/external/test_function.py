@@ -6,14 +6,14 @@ import json
 import pytest
 
 from heurlens.design.errors import InputError
-from heurlens.solvers.external import function_solver
+from heurlens.solvers.external import Limits, function_solver
 from heurlens.solvers.protocol import Budget, RunFailed
 from tests.solvers.external.helpers import eventually, is_running, perform
 
 
 def solver_of(folder, source, time_limit=60, reference="mine:solve"):
     (folder / "mine.py").write_text(source)
-    return function_solver(reference, folder, time_limit, ())
+    return function_solver(reference, folder, Limits(time_limit))
 
 
 def test_it_gets_the_file_the_active_parameters_the_seed_and_a_budget(tmp_path):
@@ -25,10 +25,10 @@ def solve(instance, setting, seed, **more):
     return -2
 """
     solver, setting = solver_of(tmp_path, source), {"größe": "1", "n": 1, "x": 0.1, "on": True}
-    assert perform(solver, setting | {"inactive": None}).cost == -2
-    assert json.loads((tmp_path / "seen").read_text()) == ["a.txt", setting, 77, {}]
-    perform(solver, budget=Budget(500))
-    assert json.loads((tmp_path / "seen").read_text())[3] == {"budget": 500}
+    assert perform(solver, setting | {"inactive": None}, keep_in=tmp_path).cost == -2
+    assert json.loads((tmp_path / "3-77/seen").read_text()) == ["a.txt", setting, 77, {}]
+    perform(solver, budget=Budget(500), keep_in=tmp_path)
+    assert json.loads((tmp_path / "3-77/seen").read_text())[3] == {"budget": 500}
 
 
 def test_each_kind_of_failure_is_shown_and_the_next_run_is_unharmed(tmp_path):
@@ -98,3 +98,22 @@ def test_the_users_files_may_bear_the_names_of_ours(tmp_path):
 def test_a_function_that_cannot_be_loaded_gets_its_mend(tmp_path, source, reference, mend):
     with pytest.raises(InputError, match=mend):
         perform(solver_of(tmp_path, source, reference=reference))
+
+
+def test_what_the_import_wrote_and_an_open_log_stay_for_later_runs(tmp_path):
+    source = """
+import functools, os
+os.mkdir("out")
+print(5, file=open("table", "w"))
+log = functools.cache(lambda: open("log", "w", buffering=1))
+def solve(instance, setting, seed):
+    print("run", file=log())
+    open("out/result", "x").close()
+    return int(open("table").read())
+"""
+    solver, kept = solver_of(tmp_path, source), tmp_path / "kept"
+    assert [perform(solver, keep_in=kept).cost for _ in range(3)] == [5] * 3
+    del solver
+    gc.collect()
+    assert len(list(kept.glob("3-77*/out/result"))) == 3
+    assert (kept / "loading/log").read_text() == "run\n" * 3

@@ -8,7 +8,7 @@ import pytest
 from heurlens.design.distributions import Formula, domain_of
 from heurlens.design.domains import Levels
 from heurlens.design.irace import read_parameters
-from heurlens.solvers.external import command_solver
+from heurlens.solvers.external import Limits, command_solver
 from heurlens.solvers.protocol import Budget, Run, Task
 from tests.needs import need_r_package
 from tests.solvers.external.helpers import script
@@ -49,19 +49,19 @@ def test_the_runner_gets_iraces_tokens(tmp_path):
     (tmp_path / "tune.R").write_text(TUNE)
     for number in range(5):
         script(tmp_path / "instances" / f"{number}.txt", "")
-    script(tmp_path / "runner", "printf '%s|' \"$@\" >> calls; echo >> calls; echo $1")
+    script(tmp_path / "runner", f"(printf '%s|' \"$@\"; echo) >> {tmp_path}/calls; echo $1")
     subprocess.run(["Rscript", "tune.R"], cwd=tmp_path, check=True)
     theirs = (tmp_path / "calls").read_text().splitlines()
     (tmp_path / "calls").unlink()
 
     parameters = read_parameters(tmp_path / "parameters.txt")
     table = pd.read_csv(tmp_path / "settings.csv", dtype=str, na_filter=False).set_index(".ID.")
-    solver = command_solver(["./runner"], parameters, tmp_path, 60, ())
+    solver = command_solver(["./runner"], parameters, tmp_path, Limits(60))
     for call in theirs:
         number, instance, seed, path = call.split("|")[:4]
         setting = {p.name: typed(p, table.at[number, p.name]) for p in parameters.declared}
         assert_we_could_draw(parameters, setting)
-        perform = solver.prepare(Task("", int(instance), 0, None, tmp_path / path))
+        perform = solver.prepare(Task("", int(instance), 0, None, tmp_path / path, (path,)))
         perform(Run(setting, int(seed), Budget(), int(number)))
     assert len(theirs) > 200
     assert (tmp_path / "calls").read_text().splitlines() == theirs

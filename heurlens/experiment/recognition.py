@@ -1,0 +1,191 @@
+"""Which stored runs belong to the solver as it is now: by its files, by a replay, or by asking."""
+
+import fcntl
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from heurlens.design.errors import InputError
+from heurlens.experiment.batch import Finder, Recognised
+from heurlens.experiment.estimate import duration
+from heurlens.experiment.replay import Replay, Survey, Verdict
+from heurlens.experiment.solver_files import Snapshot, Watch, listed
+from heurlens.experiment.study import Study
+from heurlens.experiment.versions import Version
+
+QUICK_REPLAY = 60
+QUICK_SOLVING = 300
+"""Both are seconds of the user's waiting."""
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """What a call of the workflow says, and where it runs."""
+
+    store: Path
+    cores: int
+    """How many runs are made at once."""
+    answer: Literal["same", "new"] | None = None
+    retry_failures: bool = False
+    queued: bool = False
+    """Then this is a cluster's login node, where long runs are unwelcome and the solver may behave
+    otherwise."""
+
+
+@dataclass(frozen=True)
+class Recognition:
+    study: Study
+    snapshot: Snapshot
+    occasion: Occasion
+
+    def by_files_alone(self) -> Recognised:
+        """For a dry run, which neither solves nor writes."""
+        same = (
+            each for each, _ in self._candidates() if each.states and not each.changed_files(self.snapshot)
+        )
+        return Recognised(next(same, None) or self._new_version(), self.snapshot)
+
+    def decide(self) -> Recognised:
+        reason = ""
+        for version, replay in self._candidates():
+            if isinstance(found := self._examine(version, replay), Recognised):
+                return found
+            reason = reason or found
+        if reason:
+            if self.occasion.answer == "same":
+                raise InputError(
+                    f"{reason}. One table cannot hold both. Leave out --same-solver to solve again; or, if "
+                    "such differences do not matter, as between two machines, set `replay: false` under "
+                    "`solver`"
+                )
+            self._say(f"Solving again, because {reason}.")
+        return self.start_anew()
+
+    def start_anew(self) -> Recognised:
+        version = self._new_version()
+        version.accept(self.study.call, self.snapshot)
+        return Recognised(version, self.snapshot)
+
+    def _say(self, message: str) -> None:
+        print(f"{self.study.name}: {message}", file=sys.stderr)
+
+    def _new_version(self) -> Version:
+        return Version.new(self.occasion.store, self.study.call, self.snapshot)
+
+    @cached_property
+    def _survey(self) -> Survey:
+        return Survey(self.study)
+
+    def _candidates(self) -> Iterator[tuple[Version, Replay]]:
+        """Of those that hold runs which the study wants: each with today's files, or else the one used
+        last."""
+        versions = [each for each in Version.all_in(self.occasion.store) if not each.retired]
+        described = [each for each in versions if each.call == self.study.call]
+        same = [each for each in described if not each.changed_files(self.snapshot)]
+        edited = [each for each in described if each not in same]
+        for group in (same, edited, [each for each in versions if each.call is None]):
+            found = False
+            for version in group:
+                if stored := self._survey.found_by(Finder(self.study, version, self.snapshot)):
+                    found, cores = True, 1 if self.occasion.queued else self.occasion.cores
+                    yield version, Replay(self.study, stored, cores)
+                    if group is edited:
+                        break
+            if found:
+                return
+
+    def _examine(self, version: Version, replay: Replay) -> Recognised | str:
+        """The version if its runs stand, or else the reason why they do not."""
+        occasion, answer = self.occasion, self.occasion.answer
+        times = [each.record.wall_seconds for each in replay.stored]
+        solving = max([sum(times) / self._survey.share / occasion.cores, *times])
+        changed = version.changed_files(self.snapshot)
+        if changed and (answer == "new" or (solving < QUICK_SOLVING and not answer)):
+            return f"{listed(changed)} changed"
+
+        adding = len(replay.stored) < len(self._survey.runs) or occasion.retry_failures
+        can_replay = may_repeat(self.study, version) and bool(replay.chosen)
+        needed = (adding or bool(changed) or not version.states) and not occasion.queued
+        replayed = can_replay and (needed or replay.seconds(replay.chosen) < QUICK_REPLAY)
+        verdict = self._replay(version, replay) if replayed else Verdict()
+        differs = f"the solver no longer gives its stored results: {verdict.difference}"
+        if verdict.difference and not verdict.varies and not occasion.queued and (verdict.certain or changed):
+            return differs
+        agreed = replayed and not verdict.difference
+        modules = [] if agreed else version.changed_modules(self.study.imported_modules())
+
+        doubt = ""
+        if changed or modules:
+            doubt = f"{listed([*changed, *modules])} changed"
+        elif verdict.difference and not (verdict.varies and version.repeats is None):
+            doubt = differs
+        elif not version.states and not agreed:
+            doubt = "an earlier release stored its runs, and no replay can show that the solver is the same"
+        if doubt and answer != "same":
+            if answer == "new" or solving < QUICK_SOLVING:
+                return doubt
+            same = (
+                f" {len(replay.chosen)} stored runs were repeated, with the same results." if agreed else ""
+            )
+            raise InputError(
+                f"{doubt}.{same} Solving again would take about {duration(solving)}. If the solver's "
+                "results are the same, keep the stored runs with --same-solver; or solve again with "
+                "--new-solver. (With plain snakemake: --config solver=same, or solver=new.)"
+            )
+
+        if verdict.varies:
+            self._say("The solver does not repeat exactly, so only its files can show that it has changed.")
+        version.repeats = False if verdict.varies else agreed or version.repeats
+        if modules:
+            version.accept_modules(self.study.imported_modules())
+        version.attempt += occasion.retry_failures or self._crash_is_mended(version, replay)
+        version.accept(self.study.call, self.snapshot)
+        unchecked = can_replay and not replayed
+        return Recognised(version, self.snapshot, unchecked)
+
+    def _replay(self, version: Version, replay: Replay) -> Verdict:
+        if (seconds := replay.seconds(replay.chosen)) > 5:
+            self._say(f"Repeating {len(replay.chosen)} stored runs, which takes about {duration(seconds)}.")
+        verdict = replay.verdict(version.repeats)
+        Watch(self.snapshot, self.study.instances.times_written).check()
+        return verdict
+
+    def _crash_is_mended(self, version: Version, replay: Replay) -> bool:
+        quick = replay.seconds([each for kind in replay.crashes for each in kind]) < QUICK_REPLAY
+        if (
+            mended := quick
+            and self.study.config.solver.replay
+            and replay.finds_a_crash_mended(version.repeats)
+        ):
+            self._say("A run that had failed now succeeds, so the failed runs are tried again.")
+        return mended
+
+
+def may_repeat(study: Study, version: Version) -> bool:
+    return study.config.solver.replay and study.config.seconds is None and version.repeats is not False
+
+
+def replay_before_adding(study: Study, recognised: Recognised, turn: Path) -> None:
+    """For a job that finds a run missing where the workflow's start spared a long replay.
+
+    One job does it for all.
+    """
+    if not recognised.unchecked:
+        return
+    with turn.open("a+") as file:
+        fcntl.lockf(file, fcntl.LOCK_EX)
+        file.seek(0)
+        if not (outcome := file.read()):
+            stored = Survey(study).found_by(Finder(study, recognised.version, recognised.snapshot))
+            verdict = Replay(study, stored, 1).verdict(recognised.version.repeats)
+            file.write(
+                outcome := verdict.difference if verdict.difference and not verdict.varies else "sound"
+            )
+    if outcome != "sound":
+        raise InputError(
+            f"the solver no longer gives its stored results: {outcome}. Solve again with --new-solver; or, "
+            "if such differences do not matter, set `replay: false` under `solver`"
+        )

@@ -1,0 +1,207 @@
+"""Repeating a few stored runs, to see whether the solver still gives their results."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+
+from heurlens.design.splits import CONFIRM, EXPLORE
+from heurlens.design.values import spell
+from heurlens.experiment.batch import Finder, Solving, Wanted
+from heurlens.experiment.generated import Generated
+from heurlens.experiment.sample import with_file
+from heurlens.experiment.store import Record
+from heurlens.experiment.study import Study
+
+_SURVEYED_INSTANCES = 20
+"""In each split.
+The store is searched for the runs on these, so that a large study starts as fast as a small one."""
+_SURVEYED_SETTINGS = 40
+_FEWEST, _MOST = 3, 32
+"""Runs that are repeated."""
+_FEW_VALUES = 5
+"""A number with more values than this is covered by its lower, middle and upper third."""
+_FAILURES_OF_A_KIND, _KINDS_OF_FAILURE = 2, 4
+
+
+class Stored(NamedTuple):
+    wanted: Wanted
+    record: Record
+
+
+class Survey:
+    """An even spread of the study's runs.
+
+    It includes the last instance and setting, which a larger study adds.
+    """
+
+    def __init__(self, study: Study) -> None:
+        source, settings = study.instances, study.config.settings
+        entries = []
+        for split in (EXPLORE, CONFIRM):
+            if isinstance(source, Generated):
+                entries += [
+                    source.entry(split, at) for at in _spread(source.counts[split], _SURVEYED_INSTANCES)
+                ]
+            else:
+                dealt = source.entries(split)
+                entries += [dealt[at] for at in _spread(len(dealt), _SURVEYED_INSTANCES)]
+        self.runs = [
+            Wanted.of(study, each, at + 1) for each in entries for at in _spread(settings, _SURVEYED_SETTINGS)
+        ]
+        self.share = len(self.runs) / ((source.counts[EXPLORE] + source.counts[CONFIRM]) * settings)
+
+    def found_by(self, find: Finder) -> list[Stored]:
+        return [Stored(wanted, record) for wanted in self.runs if (record := find(wanted.key))]
+
+
+def _spread(count: int, most: int) -> list[int]:
+    return [round(at) for at in np.linspace(0, count - 1, min(count, most)).tolist()]
+
+
+def repeat(study: Study, runs: Sequence[Wanted], cores: int, keep_in: Path | None = None) -> list[Record]:
+    """Makes the runs without storing them."""
+    if not runs:
+        return []
+    with TemporaryDirectory() as folder:
+        entries = {run.entry.name: run.entry for run in runs}
+        written = {name: with_file(study, entry, Path(folder)) for name, entry in entries.items()}
+        runs = [run._replace(entry=written[run.entry.name]) for run in runs]
+        if study.config.solver.name:  # it runs in this process
+            return list(map(Solving(study), runs))
+        # Each thread has a solver, and so a working folder, of its own.
+        idle = [Solving(replace(study), keep_in) for _ in range(min(cores, len(runs)))]
+
+        def solved(run: Wanted) -> Record:
+            solve = idle.pop()
+            try:
+                return solve(run)
+            finally:
+                idle.append(solve)
+
+        with ThreadPool(len(idle)) as pool:
+            return pool.map(solved, runs, chunksize=1)
+
+
+def same_result(first: Record, second: Record) -> bool:
+    close = first.status == second.status == "ok" and math.isclose(
+        first.cost or 0, second.cost or 0, rel_tol=1e-12
+    )
+    return close and first.iterations == second.iterations
+
+
+class Verdict(NamedTuple):
+    difference: str = ""
+    """The first that was found, in words. Empty if every replay agreed."""
+    varies: bool = False
+    """The same call gave different results just now."""
+    certain: bool = False
+    """Neither chance nor a passing fault explains the difference."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    study: Study
+    stored: list[Stored]
+    cores: int
+
+    @cached_property
+    def chosen(self) -> list[Stored]:
+        """Quick runs that together have every level of every parameter, on several instances."""
+        sound = [each for each in self.stored if each.record.status == "ok"]
+        # Where every setting finds the optimum, a changed solver would too.
+        costs = Counter(name for name, _ in {(each.wanted.entry.name, each.record.cost) for each in sound})
+        telling = {name for name, count in costs.items() if 2 * count > max(costs.values())}
+        levels, covered = _levels(sound), set[Hashable]()
+        left, chosen = list(range(len(sound))), list[Stored]()
+
+        def worth(at: int) -> tuple[bool, bool, float]:
+            new = len(levels[at] - covered)
+            unused = all(each.wanted.entry is not sound[at].wanted.entry for each in chosen)
+            gain = (new + unused / 2) / (sound[at].record.wall_seconds + 0.05)
+            return new > 0, sound[at].wanted.entry.name in telling, gain
+
+        while left and len(chosen) < _MOST:
+            best = max(left, key=worth)
+            if len(chosen) >= _FEWEST and levels[best] <= covered:
+                break
+            left.remove(best)
+            chosen.append(sound[best])
+            covered |= levels[best]
+        return chosen
+
+    @cached_property
+    def crashes(self) -> list[list[Stored]]:
+        """The quickest failures of each kind. A time-out would cost its whole limit again."""
+        kinds: dict[str, list[Stored]] = {}
+        for each in sorted(self.stored, key=lambda each: each.record.wall_seconds):
+            if each.record.status not in ("ok", "timeout"):
+                last_words = re.sub(r"[\d.]+", "", each.record.message.rpartition("\n")[2])
+                kinds.setdefault(last_words, []).append(each)
+        return [runs[:_FAILURES_OF_A_KIND] for runs in kinds.values()][:_KINDS_OF_FAILURE]
+
+    def seconds(self, runs: Sequence[Stored]) -> float:
+        """How long the user would wait for them."""
+        times = [each.record.wall_seconds for each in runs]
+        return max([sum(times) / (1 if self.study.config.solver.name else self.cores), *times])
+
+    def verdict(self, repeats: bool | None) -> Verdict:
+        """`repeats` is what is known of the solver.
+
+        A difference is checked by making the calls twice more.
+        """
+        runs = [each.wanted for each in self.chosen]
+        again = repeat(self.study, runs, self.cores)
+        differ = [
+            (old, new)
+            for old, new in zip(self.chosen, again, strict=True)
+            if not same_result(old.record, new)
+        ]
+        if not differ:
+            return Verdict()
+        (wanted, old), new = differ[0]
+        gives = spell(new.cost) if new.cost is not None else f"a failure ({new.status})"
+        setting = ", ".join(
+            f"{name} = {spell(value)}" for name, value in wanted.setting.items() if value is not None
+        )
+        difference = (
+            f"on {wanted.entry.name} with {setting} it gave {spell(old.cost or 0)}, and now gives {gives}"
+        )
+        if new.cost == old.cost:
+            difference += " after another number of iterations"
+        if all(new.status != "ok" for _, new in differ):
+            return Verdict(f"{difference}: {new.message}\n")
+        further = zip(again * 2, repeat(self.study, runs * 2, self.cores), strict=True)
+        if any(first.status == "ok" and not same_result(first, second) for first, second in further):
+            return Verdict(difference, varies=True)
+        # A solver that goes by the clock can find the optimum three times, where the stored run just missed
+        # it.
+        return Verdict(difference, certain=bool(repeats) or len(differ) == len(runs))
+
+    def finds_a_crash_mended(self, repeats: bool | None) -> bool:
+        """If the solver crashes by chance, trying again until it passes would hide how often it does."""
+        enough = all if repeats is False else any
+        again = (repeat(self.study, [each.wanted for each in kind], self.cores) for kind in self.crashes)
+        return any(enough(record.status == "ok" for record in records) for records in again)
+
+
+def _levels(runs: Sequence[Stored]) -> list[set[Hashable]]:
+    levels: list[set[Hashable]] = [set() for _ in runs]
+    for name in runs[0].wanted.setting if runs else ():
+        values = [each.wanted.setting[name] for each in runs]
+        numbers = sorted({value for value in values if isinstance(value, int | float)})
+        many = len(numbers) > _FEW_VALUES
+        thirds: dict[object, object] = (
+            {x: 3 * at // len(numbers) for at, x in enumerate(numbers)} if many else {}
+        )
+        for own, value in zip(levels, values, strict=True):
+            own.add((name, thirds.get(value, value)))
+    return levels

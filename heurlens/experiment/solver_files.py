@@ -1,0 +1,187 @@
+"""The files that are a solver: its config's folder, the program that its command names, and `files`."""
+
+import fnmatch
+import os
+import re
+import stat
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from heurlens.design.errors import InputError
+from heurlens.solvers.sources import digest_files, is_results_folder, is_tools_own
+
+MAX_FILES = 200_000
+MAX_BYTES = 50 * 10**9
+_LARGE = 10**7
+"""Bytes from which reading several files at once pays."""
+_A_CONFIG = re.compile(rb"""^(\xef\xbb\xbf)?["']?studies["']?\s*:""", re.MULTILINE)
+_BETWEEN_CHECKS = 20
+"""Times the length of one, so that checking a large folder takes a twentieth of a quick solver's time."""
+
+
+class Seen(NamedTuple):
+    path: str
+    size: int
+    written: int
+    touched: int
+    """The time of any change, even to its permissions. No program can set it back."""
+    digest: str = ""
+
+
+def matcher(patterns: Sequence[str]) -> Callable[[str], object]:
+    """Whether a pattern matches a path from the config's folder, or its last part."""
+    either = "|".join(fnmatch.translate(os.path.normpath(pattern)) for pattern in patterns)
+    return re.compile(f"(?:.*/)?(?:{either})" if patterns else "(?!)").match
+
+
+@dataclass(frozen=True)
+class SolverFiles:
+    roots: dict[str, str]
+    """The path of each file or folder, by a name that survives a move. The config's folder is ""."""
+    skipped: frozenset[str]
+    """The paths of instances and of whatever else lies there and is not the solver."""
+    ignore: tuple[str, ...]
+
+    def scan(self) -> dict[str, Seen]:
+        found: dict[str, Seen] = {}
+        size, ignored, visited = 0, matcher(self.ignore), set[tuple[int, int]]()
+        for root, path in self.roots.items():
+            for name, seen in self._walk(root, path, ignored, visited):
+                found[name], size = seen, size + seen.size
+                if len(found) > MAX_FILES or size > MAX_BYTES:
+                    raise InputError(
+                        f"{path} counts as the solver, and holds over {MAX_FILES:,} files or "
+                        f"{MAX_BYTES // 10**9} GB; give the study a folder of its own, or list large "
+                        "subfolders under `solver.ignore`"
+                    )
+        return found
+
+    def _walk(
+        self, name: str, path: str, ignored: Callable[[str], object], visited: set[tuple[int, int]]
+    ) -> Iterator[tuple[str, Seen]]:
+        if (name and ignored(name)) or (path in self.skipped and name not in self.roots):
+            return
+        with suppress(OSError):  # a broken link, a folder that we may not read, or a file that has just gone
+            about = os.stat(path)  # noqa: PTH116 (Path would double the time)
+            if stat.S_ISREG(about.st_mode):
+                if not (name.lower().endswith((".yaml", ".yml")) and _is_config(path, about.st_size)):
+                    yield name, Seen(path, about.st_size, about.st_mtime_ns, about.st_ctime_ns)
+            elif stat.S_ISDIR(about.st_mode) and (about.st_dev, about.st_ino) not in visited:
+                visited.add((about.st_dev, about.st_ino))
+                inside = sorted(os.listdir(path))  # noqa: PTH208
+                if name in self.roots or not is_results_folder(path, inside):
+                    for each in inside:
+                        if not is_tools_own(each):
+                            yield from self._walk(
+                                f"{name}/{each}" if name else each, f"{path}/{each}", ignored, visited
+                            )
+
+    def counts(self, name: str) -> bool:
+        """Whether `ignore` lets a file of this name be part of the solver."""
+        return not any(map(matcher(self.ignore), [name, *map(str, Path(name).parents[:-1])]))
+
+    @property
+    def skipped_names(self) -> set[str]:
+        folder = self.roots.get("", "\0") + "/"
+        return {path.removeprefix(folder) for path in self.skipped if path.startswith(folder)} - set(
+            self.roots
+        )
+
+
+def own_output_files() -> list[str]:
+    """Those that take this command's messages, as `> log`, `| tee log`, nohup and sbatch arrange it."""
+    paths = []
+    for pid in psutil.pids():
+        with suppress(OSError, psutil.Error):
+            if os.getpgid(pid) == os.getpgrp() and (
+                pid == os.getpid() or psutil.Process(pid).name() == "tee"
+            ):
+                files = psutil.Process(pid).open_files()
+                paths += [file.path for file in files if file.fd in (1, 2) or pid != os.getpid()]
+    return paths
+
+
+def _is_config(path: str, size: int) -> bool:
+    return size < 2**20 and bool(_A_CONFIG.search(Path(path).read_bytes()))
+
+
+def with_digests(files: Mapping[str, Seen], known: Mapping[str, Seen]) -> dict[str, Seen]:
+    """Reads only the files that were touched since they were `known`, which goes by path."""
+
+    def digested(seen: Seen) -> Seen:
+        with suppress(OSError):
+            return seen._replace(digest=digest_files([Path(seen.path)]))
+        return seen._replace(digest="unreadable")
+
+    found = {n: known[s.path] for n, s in files.items() if s.path in known and known[s.path][:4] == s[:4]}
+    if large := {name: seen for name, seen in files.items() if name not in found and seen.size > _LARGE}:
+        with ThreadPool(4) as pool:
+            found |= zip(large, pool.map(digested, large.values(), chunksize=1), strict=True)
+    return {name: found.get(name) or digested(seen) for name, seen in files.items()}
+
+
+def differing(before: Mapping[str, object], now: Mapping[str, object]) -> list[str]:
+    return sorted(name for name in before.keys() | now.keys() if before.get(name) != now.get(name))
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A solver's files and its instances as they were when the workflow started."""
+
+    scope: SolverFiles
+    files: dict[str, Seen]
+    instances: Mapping[str, object]
+
+    @property
+    def digests(self) -> dict[str, str]:
+        return {name: seen.digest for name, seen in sorted(self.files.items())}
+
+
+class Watch:
+    """Stops a study whose files no longer match its snapshot."""
+
+    def __init__(self, snapshot: Snapshot, instances: Callable[[], Mapping[str, object]]) -> None:
+        self._snapshot, self._instances = snapshot, instances
+        self._checked, self._quickest = 0.0, 0.0
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() > self._checked + _BETWEEN_CHECKS * self._quickest
+
+    def check(self) -> None:
+        start, before = time.monotonic(), self._snapshot
+        for name in differing(before.instances, self._instances())[:1]:
+            raise InputError(
+                f"{name} is among the instances, and "
+                f"{'changed' if name in before.instances else 'appeared'} while the study ran. If that was "
+                "you, start again. If the solver writes such files, have it write in its working folder, "
+                "or else give their pattern under `solver.ignore`"
+            )
+        if (now := before.scope.scan()).keys() != before.files.keys():
+            changed = sorted(now.keys() ^ before.files.keys())
+        else:  # `chmod`, or saving a file as it was, changes no content
+            after = replace(
+                before, files=with_digests(now, {each.path: each for each in before.files.values()})
+            )
+            changed, self._snapshot = differing(before.digests, after.digests), after
+        if changed:
+            raise InputError(
+                f"{listed(changed)} changed while the study ran, and counts as part of the solver. If that "
+                "was you, start again. If the runner builds it, build it beforehand. If the solver writes "
+                f"it and no run reads it, as with a log, add `ignore: [{changed[0]}]` under `solver`. Any "
+                "other file that the solver writes belongs in its working folder: give it a relative path, "
+                "and delete the old one"
+            )
+        self._checked = time.monotonic()
+        self._quickest = min(self._quickest or self._checked - start, self._checked - start)

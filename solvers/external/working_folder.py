@@ -1,0 +1,153 @@
+"""A private view of the config's folder, in which runs take place one after another.
+
+Its folders are real, so a file that a run creates is the run's own. Small files are copies, so that writing
+over one harms nobody. The rest are links. The folders above it are there too, so that `../data` still works.
+"""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Container, Iterator
+from contextlib import ExitStack, suppress
+from enum import Enum
+from pathlib import Path
+from weakref import finalize
+
+from heurlens.files import unused_name
+from heurlens.solvers.external.guard import guarded
+from heurlens.solvers.sources import is_results_folder, is_tools_own
+
+# Every folder and copy is looked at after each run, so these keep that under a millisecond.
+_MOST_FOLDERS = 150
+_MOST_COPIES = 150
+_LARGEST_COPY = 2**20
+_LONGEST_LISTING = 2_000
+"""A subfolder with more entries is one link."""
+_UNTOUCHED = 10**18
+"""The time that we give each folder, in nanoseconds. Adding or removing an entry changes it."""
+
+Kind = Enum("Kind", "FOLDER COPY LINK")
+
+
+class WorkingFolder:
+    def __init__(self, source: Path) -> None:
+        closing = ExitStack()
+        finalize(self, closing.close)
+        self._root = str(
+            Path(closing.enter_context(tempfile.TemporaryDirectory(prefix="heurlens-"))).resolve()
+        )
+        closing.enter_context(guarded(self._root))
+        self.path = Path(self._root + str(source))
+        self._plan = _plan(source, not os.statvfs(self._root).f_flag & getattr(os, "ST_NOEXEC", 0))
+        self._copies: dict[str, tuple[int, int] | None] = {}
+        """Each copy's size and time as we made it. Like the plan, it goes by the original's path."""
+        self.clear(None)
+
+    def written(self) -> list[Path]:
+        """The files and folders that runs have added or changed, each folder after its content."""
+        found = [Path(self._root + path) for path, made in self._copies.items() if self._stamp(path) != made]
+        for folder in self._touched():
+            for entry in _listing(self._root + folder):
+                kind = self._plan[folder].get(entry.name)
+                if entry.name != "__pycache__" and kind != _kind_of(entry):
+                    found += _with_content(entry)
+        return [path for path in dict.fromkeys(found) if os.path.lexists(path)]
+
+    def clear(self, keep_in: Path | None, spared: Container[Path] = ()) -> None:
+        """Moves what was written to `keep_in`, or else deletes it, and puts back what it replaced."""
+        written = [path for path in self.written() if path not in spared]
+        if written and keep_in and keep_in.exists():
+            keep_in.rename(unused_name(keep_in.with_name(f"{keep_in.name}.earlier")))
+        for path in written:
+            if path.is_dir() and not path.is_symlink():
+                with suppress(OSError):  # it holds a spared file
+                    path.rmdir()
+            elif keep_in:
+                kept = keep_in / os.path.relpath(path, self.path).replace("../", "up/")
+                kept.parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(path, kept)
+            else:
+                path.unlink()
+        for folder in self._touched():
+            self._restore(folder, spared)
+
+    def _touched(self) -> Iterator[str]:
+        return (folder for folder in self._plan if (self._stamp(folder) or (0, 0))[1] != _UNTOUCHED)
+
+    def _restore(self, folder: str, spared: Container[Path]) -> None:
+        present = {entry.name for entry in _listing(self._root + folder)}
+        for name in self._plan[folder].keys() - present:
+            original, kind = f"{folder}/{name}", self._plan[folder][name]
+            path = Path(self._root + original)
+            if kind is Kind.FOLDER:
+                path.mkdir()
+            elif kind is Kind.LINK:
+                path.symlink_to(original)
+            else:
+                with suppress(FileNotFoundError, PermissionError):
+                    shutil.copy2(original, path)
+                self._copies[original] = self._stamp(original)
+        # A folder with a spared entry is looked into again next time.
+        if not any(Path(self._root + folder, name) in spared for name in present - self._plan[folder].keys()):
+            os.utime(self._root + folder, ns=(_UNTOUCHED, _UNTOUCHED))
+
+    def _stamp(self, original: str) -> tuple[int, int] | None:
+        try:
+            stat = os.lstat(self._root + original)
+        except OSError:
+            return None
+        return stat.st_size, stat.st_mtime_ns
+
+
+def _plan(source: Path, may_execute: bool) -> dict[str, dict[str, Kind]]:
+    """What each folder holds, with every folder before those in it. The root of the file system is "".
+
+    Some systems forbid running programs from the temporary folder. Then a program must be a link.
+    """
+    plan: dict[str, dict[str, Kind]] = {}
+    for below in [*reversed(source.parents), source][1:]:
+        links = {entry.name: Kind.LINK for entry in _listing(str(below.parent))}
+        plan[str(below.parent).rstrip("/")] = links | {below.name: Kind.FOLDER}
+    waiting, small = [(str(source).rstrip("/"), _listing(str(source)))], []
+    for folder, entries in waiting:
+        plan[folder] = {entry.name: Kind.LINK for entry in entries}
+        for entry in entries:
+            if entry.is_file(follow_symlinks=False):
+                with suppress(OSError):
+                    if (stat := entry.stat()).st_size <= _LARGEST_COPY and (
+                        may_execute or not stat.st_mode & 0o111
+                    ):
+                        small.append((folder.count("/"), -stat.st_mtime_ns, folder, entry.name))
+            elif (
+                _kind_of(entry) is Kind.FOLDER
+                and len(waiting) < _MOST_FOLDERS
+                and not is_tools_own(entry.name)
+            ):
+                inside = _listing(entry.path)
+                names = {each.name for each in inside}
+                if len(inside) <= _LONGEST_LISTING and "pyvenv.cfg" not in names:
+                    plan[folder][entry.name] = Kind.FOLDER
+                    ours = is_results_folder(entry.path, names)
+                    waiting.append((entry.path, [each for each in inside if not ours or each.is_file()]))
+    # What a solver writes over is most likely near the top, and recent.
+    for *_, folder, name in sorted(small)[:_MOST_COPIES]:
+        plan[folder][name] = Kind.COPY
+    return plan
+
+
+def _listing(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return list(entries)
+    except OSError:
+        return []
+
+
+def _kind_of(entry: os.DirEntry[str]) -> Kind:
+    return Kind.LINK if entry.is_symlink() else Kind.FOLDER if entry.is_dir() else Kind.COPY
+
+
+def _with_content(entry: os.DirEntry[str]) -> Iterator[Path]:
+    for inner in _listing(entry.path) if _kind_of(entry) is Kind.FOLDER else ():
+        yield from _with_content(inner)
+    yield Path(entry.path)

@@ -1,0 +1,53 @@
+"""What a run writes is its own, and what it reads is the user's."""
+
+import subprocess
+
+import pytest
+
+from heurlens.solvers.external.working_folder import WorkingFolder
+
+WRITES = {
+    "echo 1 > result.txt": "result.txt",
+    "echo 1 > old.txt": "old.txt",
+    "echo 1 > out/result.txt": "out/result.txt",
+    "rm -r out; mkdir out; echo 1 > out/old.txt": "out/old.txt",
+    "rm -r out large; echo 1 > large": "large",
+    "mkdir -p new/deep; echo 1 > new/deep/result.txt": "new/deep/result.txt",
+    "echo 1 > results/result.txt": "results/result.txt",
+    "echo 1 > ../result.txt": "up/result.txt",
+}
+READS = "cat old.txt out/old.txt ../build/data; wc -c < large; ls . out"
+
+
+@pytest.fixture
+def study(tmp_path):
+    for name in ("study/old.txt", "study/out/old.txt", "build/data", "study/results/.work/lock"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{name}\n")
+    (tmp_path / "study/large").write_bytes(bytes(2**21))
+    return tmp_path / "study"
+
+
+def shell(line, folder):
+    return subprocess.check_output(["sh", "-ec", line], cwd=folder)
+
+
+@pytest.mark.parametrize(("line", "left"), WRITES.items())
+def test_a_write_reaches_neither_the_users_folder_nor_another_run(study, tmp_path_factory, line, left):
+    one, other, kept = WorkingFolder(study), WorkingFolder(study), tmp_path_factory.mktemp("kept") / "run"
+    before = shell(READS, study)
+    for _ in range(2):
+        assert shell(READS, one.path) == before
+        shell(line, one.path)
+        assert shell(READS, other.path) == shell(READS, study) == before
+        one.clear(kept)
+        assert [path for path in kept.rglob("*") if path.is_file()] == [kept / left]
+        assert (kept / left).read_text() == "1\n"
+    assert not list(study.parent.rglob("result.txt"))
+    assert (kept.with_name("run.earlier") / left).exists()
+
+
+def test_the_folder_goes_with_its_solver_and_takes_nothing_of_the_users(study):
+    before, path = shell(READS, study), WorkingFolder(study).path
+    assert not path.exists()
+    assert shell(READS, study) == before
