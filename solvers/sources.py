@@ -8,7 +8,7 @@ from pathlib import Path
 _TOOLS_OWN = re.compile(
     r"\.(git|hg|svn|jj|gitignore|gitattributes)"
     r"|__pycache__|\.(snakemake|mypy_cache|pytest_cache|ruff_cache|ipynb_checkpoints|idea|vscode)"
-    r"|\.DS_Store|\.Rhistory|\.nfs[0-9a-f]+|\..*\.sw[a-p]|.*~|\.#.*|#.*#|\.~lock\..*"
+    r"|\.DS_Store|\.Rhistory|\.nfs[0-9a-f]+|\..*\.sw[a-p]|.*(~|\.bak|\.orig)|\.#.*|#.*#|\.~lock\..*"
 )
 
 

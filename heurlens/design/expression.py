@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from heurlens.design.errors import InputError, suggest
-from heurlens.design.syntax import Call, Literal, Name, Node, names_in, parse, walk
-from heurlens.design.values import Setting, spell
+from heurlens.design.syntax import Call, Literal, Name, Node, names_in, parse, walk, written_name
+from heurlens.design.values import Setting, Value, spell
 
 _COMPARISONS = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt,
@@ -95,6 +95,17 @@ class Expression:
             raise
         except (ArithmeticError, TypeError, ValueError) as error:
             raise InputError(f"cannot work out {self.text!r} ({error}); mend the arithmetic") from None
+
+
+def failure_rule(failed: Value | None, cost: str) -> Expression | None:
+    """The condition `failed` of a study or a table.
+
+    A bare number stands for a cost, and `false` for no rule.
+    """
+    if failed is None or spell(failed).strip().lower() == "false":
+        return None
+    rule = Expression.parse(spell(failed))
+    return rule if rule.names else Expression.parse(f"{written_name(cost)} == {rule.text}")
 
 
 def _evaluate(node: Node, values: Setting) -> Any:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -84,14 +85,18 @@ class Finder:
         self._input_names = {name for name, _ in self._inputs}
 
     def __call__(self, key: Key) -> Record | None:
-        return min(filter(self._stands, self.runs.find(key)), key=lambda r: r.status != "ok", default=None)
+        return min(
+            filter(self._stands, self.runs.find(key)), key=partial(has_failed, self._study), default=None
+        )
 
     def _stands(self, record: Record) -> bool:
         if any(
             name in self._input_names and (name, digest) not in self._inputs for name, digest in record.inputs
         ):
             return False
-        if record.status != "ok" and (self._study.config.stops_at_a_crash or record.attempt != self._attempt):
+        if has_failed(self._study, record) and record.attempt != self._attempt:
+            return False
+        if record.status != "ok" and self._study.config.stops_at_a_crash:
             return False
         now = [limit or math.inf for limit in _limits(self._study)]
         then = [limit or math.inf for limit in (record.time_limit, record.cpu_limit)]
@@ -182,6 +187,10 @@ def perform(
         finally:
             if waiting:
                 store_waiting()
+
+
+def has_failed(study: Study, record: Record) -> bool:
+    return record.status != "ok" or study.marks_failure(record.cost)
 
 
 def _instance_seed(entry: Entry) -> int:

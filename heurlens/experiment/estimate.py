@@ -15,7 +15,8 @@ from heurlens.design.space import Factor
 from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY
 from heurlens.design.values import spell
 from heurlens.experiment.batch import Solving, Wanted
-from heurlens.experiment.replay import repeat, same_result
+from heurlens.experiment.entry import Entry
+from heurlens.experiment.replay import DISTURBED, repeat, same_result
 from heurlens.experiment.sample import draw_sample, with_file
 from heurlens.experiment.solver_files import Snapshot, Watch, listed
 from heurlens.experiment.store import Record
@@ -66,7 +67,7 @@ def try_study(study: Study, snapshot: Snapshot) -> Iterator[str]:
     yield f"  one run on {entry.name}: cost {spell(round(outcome.cost, 6))} in {took:.2g} s"
     if left:
         yield f"  it leaves {listed(left)}; each run's are kept in {study.name}/run-files among the results"
-    yield from _repeating(study, first, outcome)
+    yield from _repeating(study, first, sample.entries[CONFIRM][0], outcome)
     watch.check()
     runs = sum(counts[split] * each[split] for split in counts)
     weight = runs * fmean(
@@ -89,15 +90,20 @@ def _watched(study: Study, snapshot: Snapshot) -> str:
     return f"{listed(sorted(names), 12)} (`solver.files` adds others, and `solver.ignore` takes some out)"
 
 
-def _repeating(study: Study, first: Wanted, outcome: Record) -> Iterator[str]:
-    """Makes the same call again, and with two other seeds."""
-    runs = [study.run(first.entry, first.setting, first.key.run.seed ^ change, 1) for change in (0, 1, 2)]
-    calls = [first._replace(key=first.key._replace(run=run)) for run in runs]
-    again, *reseeded = (same_result(outcome, each) for each in repeat(study, calls, os.cpu_count() or 1))
-    if not again:
+def _repeating(study: Study, first: Wanted, other: Entry, outcome: Record) -> Iterator[str]:
+    """Makes the same call again, beside one with another setting, and then with two other seeds."""
+    again, _ = repeat(study, [first, Wanted.of(study, other, 2)], 2)
+    if not same_result(outcome, again) and study.config.solver.replay and study.config.seconds is None:
+        alone = repeat(study, [first] * 2, 1)
+        if all(same_result(outcome, each) for each in alone):
+            raise InputError(DISTURBED)
+    if not same_result(outcome, again):
         yield "  it does not repeat exactly, so only its files can show that it has changed"
         yield "  whether the seed reaches it cannot be told: see that the runner passes it on"
         return
+    runs = [study.run(first.entry, first.setting, first.key.run.seed ^ change, 1) for change in (1, 2)]
+    calls = [first._replace(key=first.key._replace(run=run)) for run in runs]
+    reseeded = [same_result(outcome, each) for each in repeat(study, calls, 2)]
     replayed = study.config.solver.replay and study.config.seconds is None
     yield "  it repeats exactly" + (", so stored runs are checked by repeating a few" if replayed else "")
     yield (

@@ -12,7 +12,6 @@ from typing import Any
 import heurlens.config
 from heurlens.design.config import Config
 from heurlens.design.errors import InputError, located, suggest
-from heurlens.design.expression import Expression
 from heurlens.design.splits import CONFIRM, EXPLORE
 from heurlens.design.yaml_files import read_yaml
 from heurlens.experiment.instance_names import files_of, named_instances
@@ -71,9 +70,7 @@ class Project:
             counts = study.instances.counts
             if (counts[EXPLORE] + counts[CONFIRM]) * study.config.settings > MAX_RUNS:
                 raise InputError(f"it has over {MAX_RUNS:,} runs; lower `count` or `settings`")
-            if isinstance(failed := study.config.failed, str):
-                with located("failed"):
-                    Expression.parse(failed).require_names_among({"cost", study.config.objective or "cost"})
+            study.marks_failure(0)
             trial = draw_sample(study, _TRIAL_INSTANCES)
             for section in ("importance", "regression", "report"):
                 with located(section):

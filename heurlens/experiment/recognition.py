@@ -11,7 +11,7 @@ from typing import Literal
 from heurlens.design.errors import InputError
 from heurlens.experiment.batch import Finder, Recognised
 from heurlens.experiment.estimate import duration
-from heurlens.experiment.replay import Replay, Survey, Verdict
+from heurlens.experiment.replay import DISTURBED, Replay, Survey, Verdict
 from heurlens.experiment.solver_files import Snapshot, Watch, listed
 from heurlens.experiment.study import Study
 from heurlens.experiment.versions import Version
@@ -19,6 +19,7 @@ from heurlens.experiment.versions import Version
 QUICK_REPLAY = 60
 QUICK_SOLVING = 300
 """Both are seconds of the user's waiting."""
+_DOES_NOT_REPEAT = "The solver does not repeat exactly, so only its files can show that it has changed."
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,32 @@ class Recognition:
     def _say(self, message: str) -> None:
         print(f"{self.study.name}: {message}", file=sys.stderr)
 
+    def learn_whether_it_repeats(self, version: Version) -> None:
+        """After a solver's first runs, if that is quick.
+
+        It also shows runs that have disturbed each other.
+        """
+        if (
+            version.repeats is not None
+            or self.study.is_built_in
+            or self.occasion.queued
+            or not may_repeat(self.study, version)
+        ):
+            return
+        replay = Replay(
+            self.study, self._survey.found_by(Finder(self.study, version, self.snapshot)), self.occasion.cores
+        )
+        if replay.chosen and replay.seconds(replay.chosen) < QUICK_REPLAY:
+            verdict = replay.verdict(None)
+            # Replays that agree with each other, though not with runs made a moment ago, prove a disturbance
+            # too.
+            version.retired, version.repeats = verdict.disturbed or verdict.certain, not verdict.difference
+            version.save()
+            if version.retired:
+                raise InputError(DISTURBED)
+            if verdict.varies:
+                self._say(_DOES_NOT_REPEAT)
+
     def _new_version(self) -> Version:
         return Version.new(self.occasion.store, self.study.call, self.snapshot)
 
@@ -104,7 +131,7 @@ class Recognition:
         solving = max([sum(times) / self._survey.share / occasion.cores, *times])
         changed = version.changed_files(self.snapshot)
         if changed and (answer == "new" or (solving < QUICK_SOLVING and not answer)):
-            return f"{listed(changed)} changed"
+            return f"{listed(changed)} changed (if that is harmless, see `solver.ignore` and --same-solver)"
 
         adding = len(replay.stored) < len(self._survey.runs) or occasion.retry_failures
         can_replay = may_repeat(self.study, version) and bool(replay.chosen)
@@ -137,7 +164,7 @@ class Recognition:
             )
 
         if verdict.varies:
-            self._say("The solver does not repeat exactly, so only its files can show that it has changed.")
+            self._say(_DOES_NOT_REPEAT)
         version.repeats = False if verdict.varies else agreed or version.repeats
         if modules:
             version.accept_modules(self.study.imported_modules())
@@ -151,6 +178,8 @@ class Recognition:
             self._say(f"Repeating {len(replay.chosen)} stored runs, which takes about {duration(seconds)}.")
         verdict = replay.verdict(version.repeats)
         Watch(self.snapshot, self.study.instances.times_written).check()
+        if verdict.disturbed:
+            raise InputError(DISTURBED)
         return verdict
 
     def _crash_is_mended(self, version: Version, replay: Replay) -> bool:

@@ -15,7 +15,7 @@ import numpy as np
 
 from heurlens.design.splits import CONFIRM, EXPLORE
 from heurlens.design.values import spell
-from heurlens.experiment.batch import Finder, Solving, Wanted
+from heurlens.experiment.batch import Finder, Solving, Wanted, has_failed
 from heurlens.experiment.generated import Generated
 from heurlens.experiment.sample import with_file
 from heurlens.experiment.store import Record
@@ -25,11 +25,18 @@ _SURVEYED_INSTANCES = 20
 """In each split.
 The store is searched for the runs on these, so that a large study starts as fast as a small one."""
 _SURVEYED_SETTINGS = 40
-_FEWEST, _MOST = 3, 32
+_FEWEST, _MOST = 4, 32
 """Runs that are repeated."""
 _FEW_VALUES = 5
-"""A number with more values than this is covered by its lower, middle and upper third."""
+"""A number with more values than this is covered by its ends and its middle third."""
 _FAILURES_OF_A_KIND, _KINDS_OF_FAILURE = 2, 4
+
+
+DISTURBED = (
+    "runs give other costs side by side than alone, so they disturb each other. They probably share a file "
+    "outside their working folders, such as one in /tmp: give it a relative path, or put the three ids in "
+    "its name. If the solver only goes by the clock, set `replay: false` under `solver`"
+)
 
 
 class Stored(NamedTuple):
@@ -103,6 +110,8 @@ class Verdict(NamedTuple):
     """The first that was found, in words. Empty if every replay agreed."""
     varies: bool = False
     """The same call gave different results just now."""
+    disturbed: bool = False
+    """It did so only beside other calls."""
     certain: bool = False
     """Neither chance nor a passing fault explains the difference."""
 
@@ -115,18 +124,22 @@ class Replay:
 
     @cached_property
     def chosen(self) -> list[Stored]:
-        """Quick runs that together have every level of every parameter, on several instances."""
-        sound = [each for each in self.stored if each.record.status == "ok"]
+        """Quick runs that together have every level of every parameter, on several instances.
+
+        Chance has a say, so that a change which one replay misses is found by a later one.
+        """
+        sound = [each for each in self.stored if not has_failed(self.study, each.record)]
         # Where every setting finds the optimum, a changed solver would too.
         costs = Counter(name for name, _ in {(each.wanted.entry.name, each.record.cost) for each in sound})
         telling = {name for name, count in costs.items() if 2 * count > max(costs.values())}
         levels, covered = _levels(sound), set[Hashable]()
+        luck = np.random.default_rng().uniform(1, 1.4, len(sound))
         left, chosen = list(range(len(sound))), list[Stored]()
 
         def worth(at: int) -> tuple[bool, bool, float]:
             new = len(levels[at] - covered)
             unused = all(each.wanted.entry is not sound[at].wanted.entry for each in chosen)
-            gain = (new + unused / 2) / (sound[at].record.wall_seconds + 0.05)
+            gain = luck[at] * (new + unused / 2) / (sound[at].record.wall_seconds + 0.05)
             return new > 0, sound[at].wanted.entry.name in telling, gain
 
         while left and len(chosen) < _MOST:
@@ -143,7 +156,7 @@ class Replay:
         """The quickest failures of each kind. A time-out would cost its whole limit again."""
         kinds: dict[str, list[Stored]] = {}
         for each in sorted(self.stored, key=lambda each: each.record.wall_seconds):
-            if each.record.status not in ("ok", "timeout"):
+            if has_failed(self.study, each.record) and each.record.status != "timeout":
                 last_words = re.sub(r"[\d.]+", "", each.record.message.rpartition("\n")[2])
                 kinds.setdefault(last_words, []).append(each)
         return [runs[:_FAILURES_OF_A_KIND] for runs in kinds.values()][:_KINDS_OF_FAILURE]
@@ -179,9 +192,17 @@ class Replay:
             difference += " after another number of iterations"
         if all(new.status != "ok" for _, new in differ):
             return Verdict(f"{difference}: {new.message}\n")
-        further = zip(again * 2, repeat(self.study, runs * 2, self.cores), strict=True)
-        if any(first.status == "ok" and not same_result(first, second) for first, second in further):
+        # Each call alone, twice: if that agrees with itself and not with the others, runs disturb each other.
+        alone = repeat(self.study, [old.wanted for old, _ in differ[:_FEWEST]] * 2, 1)
+        first, second = alone[: len(alone) // 2], alone[len(alone) // 2 :]
+        if not all(same_result(*pair) for pair in zip(first, second, strict=True) if pair[0].status == "ok"):
             return Verdict(difference, varies=True)
+        if unlike := sum(
+            not same_result(each, new)
+            for each, (_, new) in zip(first, differ, strict=False)
+            if each.status == "ok"
+        ):
+            return Verdict(difference, varies=True, disturbed=unlike > 1)
         # A solver that goes by the clock can find the optimum three times, where the stored run just missed
         # it.
         return Verdict(difference, certain=bool(repeats) or len(differ) == len(runs))
@@ -190,7 +211,7 @@ class Replay:
         """If the solver crashes by chance, trying again until it passes would hide how often it does."""
         enough = all if repeats is False else any
         again = (repeat(self.study, [each.wanted for each in kind], self.cores) for kind in self.crashes)
-        return any(enough(record.status == "ok" for record in records) for records in again)
+        return any(enough(not has_failed(self.study, record) for record in records) for records in again)
 
 
 def _levels(runs: Sequence[Stored]) -> list[set[Hashable]]:
@@ -199,9 +220,11 @@ def _levels(runs: Sequence[Stored]) -> list[set[Hashable]]:
         values = [each.wanted.setting[name] for each in runs]
         numbers = sorted({value for value in values if isinstance(value, int | float)})
         many = len(numbers) > _FEW_VALUES
-        thirds: dict[object, object] = (
-            {x: 3 * at // len(numbers) for at, x in enumerate(numbers)} if many else {}
+        ends, middle = numbers[:1] + numbers[-1:], numbers[len(numbers) // 3 : 2 * len(numbers) // 3]
+        parts: dict[object, object] = (
+            dict.fromkeys(numbers) | dict.fromkeys(middle, "middle") | {x: x for x in ends}
         )
         for own, value in zip(levels, values, strict=True):
-            own.add((name, thirds.get(value, value)))
+            if (part := parts.get(value, value) if many else value) is not None or value is None:
+                own.add((name, part))
     return levels

@@ -15,7 +15,7 @@ from heurlens.design.values import Value, spell
 from heurlens.experiment.batch import Finished
 from heurlens.experiment.sample import Sample
 from heurlens.experiment.study import Study
-from heurlens.readers.marks import marked, suspected_marks
+from heurlens.readers.marks import suspected_marks
 
 
 @dataclass(frozen=True)
@@ -35,16 +35,15 @@ class SplitRuns:
 def gathered(study: Study, batches: Sequence[Sequence[tuple[int, Finished]]]) -> list[Finished]:
     """The batches' numbered runs in order, with each result that `failed` marks turned into a failure."""
     finished = [run for _, run in sorted(chain(*batches), key=lambda numbered: numbered[0])]
-    config, costs = study.config, pd.Series([run.record.cost for run in finished], dtype=float)
-    if config.failed is None:
-        return finished
-    for at in costs.index[marked(costs, config.failed, config.objective or "cost")]:
-        run = finished[at]
-        result = f"{spell(costs[at].item())} on {run.entry.name} with {dict(run.setting)}"
-        message = f"the solver gave {result}, which marks a failure"
-        if config.failures == "stop":
-            raise InputError(f"{message}; to go on, set `failures: drop` or `failures: penalise`")
-        finished[at] = run._replace(record=run.record._replace(status="failed", cost=None, message=message))
+    for at, run in enumerate(finished):
+        if study.marks_failure(cost := run.record.cost) and cost is not None:
+            result = f"{spell(cost)} on {run.entry.name} with {dict(run.setting)}"
+            message = f"the solver gave {result}, which marks a failure"
+            if study.config.failures == "stop":
+                raise InputError(f"{message}; to go on, set `failures: drop` or `failures: penalise`")
+            finished[at] = run._replace(
+                record=run.record._replace(status="failed", cost=None, message=message)
+            )
     return finished
 
 

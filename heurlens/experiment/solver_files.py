@@ -22,6 +22,8 @@ MAX_BYTES = 50 * 10**9
 _LARGE = 10**7
 """Bytes from which reading several files at once pays."""
 _A_CONFIG = re.compile(rb"""^(\xef\xbb\xbf)?["']?studies["']?\s*:""", re.MULTILINE)
+_A_QUICK_CHECK = 0.002
+"""Seconds. Such a check is made after every run."""
 _BETWEEN_CHECKS = 20
 """Times the length of one, so that checking a large folder takes a twentieth of a quick solver's time."""
 
@@ -157,7 +159,10 @@ class Watch:
 
     @property
     def due(self) -> bool:
-        return time.monotonic() > self._checked + _BETWEEN_CHECKS * self._quickest
+        return (
+            self._quickest < _A_QUICK_CHECK
+            or time.monotonic() > self._checked + _BETWEEN_CHECKS * self._quickest
+        )
 
     def check(self) -> None:
         start, before = time.monotonic(), self._snapshot
@@ -176,12 +181,14 @@ class Watch:
             )
             changed, self._snapshot = differing(before.digests, after.digests), after
         if changed:
+            suffix = Path(changed[0]).suffix
+            pattern = f'"*{suffix}"' if suffix and (changed[1:] or "/" in changed[0]) else changed[0]
             raise InputError(
                 f"{listed(changed)} changed while the study ran, and counts as part of the solver. If that "
                 "was you, start again. If the runner builds it, build it beforehand. If the solver writes "
-                f"it and no run reads it, as with a log, add `ignore: [{changed[0]}]` under `solver`. Any "
-                "other file that the solver writes belongs in its working folder: give it a relative path, "
-                "and delete the old one"
+                f"it and no run reads it, as with a log, add `ignore: [{pattern}]` under `solver`. Any "
+                "other file that the solver writes belongs in its working folder: delete the old one, and "
+                "use a relative path"
             )
         self._checked = time.monotonic()
         self._quickest = min(self._quickest or self._checked - start, self._checked - start)

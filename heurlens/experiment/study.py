@@ -13,7 +13,7 @@ from heurlens.design.distributions import domain_of
 from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError, located
 from heurlens.design.experiment_design import Design
-from heurlens.design.expression import Expression
+from heurlens.design.expression import Expression, failure_rule
 from heurlens.design.instance_design import InstanceDesign
 from heurlens.design.parameters import Parameters
 from heurlens.design.read_parameters import check_condition, held_to, read_parameters
@@ -109,6 +109,17 @@ class Study:
             beside = not self.is_built_in and source.is_relative_to(self.folder)
             roots[os.path.relpath(source, self.folder) if beside else f"<{source.name}>"] = str(source)
         return roots | {os.path.normpath(name): str(self.folder / name) for name in self.config.solver.files}
+
+    @cached_property
+    def _failure_rule(self) -> Expression | None:
+        with located("failed"):
+            if rule := failure_rule(self.config.failed, "cost"):
+                rule.require_names_among({"cost", self.config.objective or "cost"})
+        return rule
+
+    def marks_failure(self, cost: float | None) -> bool:
+        rule = self._failure_rule
+        return rule is not None and rule.holds({"cost": cost, self.config.objective or "cost": cost})
 
     def imported_modules(self) -> dict[str, str]:
         """The files of those that a function has imported from outside the config's folder."""

@@ -29,6 +29,7 @@ def main() -> None:
             raise
         status.error = f"{place}: {message}"
     finally:
+        status.ended = True
         job.say("")
     sys.exit(status.error or 0)
 

@@ -11,7 +11,7 @@ class Status:
     study: str
     stage: str
     doing: str = ""
-    """Empty once the job has ended."""
+    ended: bool = False
     solved: int = 0
     reused: int = 0
     solved_share: float = 0.0
@@ -36,6 +36,6 @@ class Status:
 def read_statuses(folder: Path, known: dict[str, Status]) -> None:
     """Updates `known`. A file that is being written keeps its last reading."""
     for path in sorted(folder.glob("*.json")):
-        if path.stem not in known or known[path.stem].doing:
+        if path.stem not in known or not known[path.stem].ended:
             with suppress(OSError, ValueError):
                 known[path.stem] = Status(**json.loads(path.read_bytes()))

@@ -15,7 +15,7 @@ from typing import Any
 from heurlens.design.errors import InputError, located
 from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY
 from heurlens.experiment.loading import PACKAGE_CONFIG, Project
-from heurlens.experiment.recognition import Occasion
+from heurlens.experiment.recognition import Occasion, Recognition
 from heurlens.experiment.results_folder import ResultsFolder
 from heurlens.files import fetch
 from heurlens.messages import ending_in_a_message
@@ -179,11 +179,25 @@ class Pipeline:
         self._lock.close()  # which ends the jobs
         raise KeyboardInterrupt
 
+    def _check_new_runs(self) -> None:
+        for name in sorted({status.study for status in self._display.statuses.values() if status.solved}):
+            solver = fetch(self.folder.recognised(name))
+            try:
+                with located(name):
+                    recognition = Recognition(self.project.studies[name], solver.snapshot, self._occasion)
+                    recognition.learn_whether_it_repeats(solver.version)
+            except InputError:
+                for key in (key for key in self._keys if key[0] in (name, "")):
+                    requests.withdraw(self.folder, *key, self._wanted(*key))
+                raise
+
     def end(self, log: list[str], succeeded: bool) -> None:
-        if succeeded:
-            self.folder.renewing.unlink(missing_ok=True)
         atexit.unregister(self._display.stop)
         self._display.stop()
+        if succeeded:
+            self.folder.renewing.unlink(missing_ok=True)
+            with ending_in_a_message():
+                self._check_new_runs()
         statuses, took = self._display.statuses, timedelta(seconds=round(time.monotonic() - self._started))
         summary = (
             success_summary(self.folder, statuses, took)

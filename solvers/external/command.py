@@ -7,7 +7,9 @@ import resource
 import shlex
 import shutil
 import time
+import weakref
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
 
@@ -35,7 +37,8 @@ _TIME_ALLOWANCE = 60.0
 def command_solver(command: list[str], parameters: Parameters, folder: Path, limits: Limits) -> Solver:
     folder = folder.resolve()
     program = _find_program(command[0], folder)
-    working = cache(partial(WorkingFolder, folder))
+    working = cache(partial(WorkingFolder, folder, closing := ExitStack()))
+    weakref.finalize(working, closing.close)
 
     def perform(task: Task, run: Run) -> Outcome:
         words, here = [*command[1:], *arguments(parameters, task, run)], working().path

@@ -92,7 +92,7 @@ class _Worker:
         self.working.clear(keep_in, self.of_the_import.union(held))
 
     def start(self, keep_in: Path | None) -> subprocess.Popen[bytes]:
-        self.working = WorkingFolder(self.folder)
+        self.working = WorkingFolder(self.folder, self.running)
         self.running.callback(self.working.clear, keep_in)
         command = [sys.executable, "-BPu", str(Path(__file__).with_name("worker.py")), self.reference]
         self.process = self.running.enter_context(started(command, self.working.path, subprocess.PIPE))

@@ -1,6 +1,6 @@
 """A private view of the config's folder, in which runs take place one after another.
 
-Its folders are real, so a file that a run creates is the run's own. Small files are copies, so that writing
+Its folders are real, so a file that a run creates is the run's own. Recent files are copies, so that writing
 over one harms nobody. The rest are links. The folders above it are there too, so that `../data` still works.
 """
 
@@ -11,7 +11,6 @@ from collections.abc import Container, Iterator
 from contextlib import ExitStack, suppress
 from enum import Enum
 from pathlib import Path
-from weakref import finalize
 
 from heurlens.files import unused_name
 from heurlens.solvers.external.guard import guarded
@@ -20,9 +19,9 @@ from heurlens.solvers.sources import is_results_folder, is_tools_own
 # Every folder and copy is looked at after each run, so these keep that under a millisecond.
 _MOST_FOLDERS = 150
 _MOST_COPIES = 150
-_LARGEST_COPY = 2**20
-_LONGEST_LISTING = 2_000
-"""A subfolder with more entries is one link."""
+# These keep the making of a working folder under a second.
+_MOST_BYTES_COPIED = 50 * 2**20
+_MOST_LINKS = 30_000
 _UNTOUCHED = 10**18
 """The time that we give each folder, in nanoseconds. Adding or removing an entry changes it."""
 
@@ -30,13 +29,11 @@ Kind = Enum("Kind", "FOLDER COPY LINK")
 
 
 class WorkingFolder:
-    def __init__(self, source: Path) -> None:
-        closing = ExitStack()
-        finalize(self, closing.close)
-        self._root = str(
-            Path(closing.enter_context(tempfile.TemporaryDirectory(prefix="heurlens-"))).resolve()
-        )
+    def __init__(self, source: Path, closing: ExitStack) -> None:
+        """Closing the stack removes the folder."""
+        self._root = str(Path(tempfile.mkdtemp(prefix="heurlens-")).resolve())
         closing.enter_context(guarded(self._root))
+        closing.callback(shutil.rmtree, self._root, ignore_errors=True)
         self.path = Path(self._root + str(source))
         self._plan = _plan(source, not os.statvfs(self._root).f_flag & getattr(os, "ST_NOEXEC", 0))
         self._copies: dict[str, tuple[int, int] | None] = {}
@@ -106,32 +103,28 @@ def _plan(source: Path, may_execute: bool) -> dict[str, dict[str, Kind]]:
     """
     plan: dict[str, dict[str, Kind]] = {}
     for below in [*reversed(source.parents), source][1:]:
-        links = {entry.name: Kind.LINK for entry in _listing(str(below.parent))}
-        plan[str(below.parent).rstrip("/")] = links | {below.name: Kind.FOLDER}
-    waiting, small = [(str(source).rstrip("/"), _listing(str(source)))], []
+        beside = {entry.name: Kind.LINK for entry in _listing(str(below.parent))}
+        plan[str(below.parent).rstrip("/")] = beside | {below.name: Kind.FOLDER}
+    waiting = [(str(source).rstrip("/"), _listing(str(source)))]
+    files, links, room = [], _MOST_LINKS, _MOST_BYTES_COPIED
     for folder, entries in waiting:
         plan[folder] = {entry.name: Kind.LINK for entry in entries}
         for entry in entries:
-            if entry.is_file(follow_symlinks=False):
-                with suppress(OSError):
-                    if (stat := entry.stat()).st_size <= _LARGEST_COPY and (
-                        may_execute or not stat.st_mode & 0o111
-                    ):
-                        small.append((folder.count("/"), -stat.st_mtime_ns, folder, entry.name))
-            elif (
-                _kind_of(entry) is Kind.FOLDER
-                and len(waiting) < _MOST_FOLDERS
-                and not is_tools_own(entry.name)
-            ):
-                inside = _listing(entry.path)
-                names = {each.name for each in inside}
-                if len(inside) <= _LONGEST_LISTING and "pyvenv.cfg" not in names:
-                    plan[folder][entry.name] = Kind.FOLDER
-                    ours = is_results_folder(entry.path, names)
-                    waiting.append((entry.path, [each for each in inside if not ours or each.is_file()]))
-    # What a solver writes over is most likely near the top, and recent.
-    for *_, folder, name in sorted(small)[:_MOST_COPIES]:
-        plan[folder][name] = Kind.COPY
+            with suppress(OSError):
+                if entry.is_file(follow_symlinks=False):
+                    if may_execute or not entry.stat().st_mode & 0o111:
+                        files.append((entry.stat().st_mtime_ns, entry.stat().st_size, folder, entry.name))
+                elif entry.is_dir() and len(waiting) < _MOST_FOLDERS and not is_tools_own(entry.name):
+                    inside = _listing(entry.path)
+                    if is_results_folder(entry.path, names := {each.name for each in inside}):
+                        inside = [each for each in inside if each.is_file()]
+                    if len(inside) <= links and "pyvenv.cfg" not in names:
+                        plan[folder][entry.name], links = Kind.FOLDER, links - len(inside)
+                        waiting.append((entry.path, inside))
+    # What a solver writes over was most likely written lately.
+    for _, size, folder, name in sorted(files, reverse=True)[:_MOST_COPIES]:
+        if size <= room:
+            plan[folder][name], room = Kind.COPY, room - size
     return plan
 
 

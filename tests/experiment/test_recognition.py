@@ -224,9 +224,10 @@ def test_a_solver_that_does_not_repeat_is_known_by_its_files_and_modules(tmp_pat
     assert offset(config) == ({5000}, RUNS)
 
 
-def test_failures_are_tried_again_once_their_cause_is_mended(tmp_path, monkeypatch):
-    script(tmp_path / "runner", 'test $6 -gt 6 && test -z "$LICENCE" && exit 1; echo $((100 + $6))')
-    config = write(tmp_path, failures="drop")
+@pytest.mark.parametrize("failing", ["exit 1", "echo -1 && exit"])
+def test_failures_are_tried_again_once_their_cause_is_mended(tmp_path, monkeypatch, failing):
+    script(tmp_path / "runner", f'test $6 -gt 6 && test -z "$LICENCE" && {failing}; echo $((100 + $6))')
+    config = write(tmp_path, failures="drop", failed="cost < 0")
     failed = toy.solve(config)[0]["cost"].isna().sum()
     assert failed > 0
     assert [toy.solve(config)[1], toy.solve(config, retry_failures=True)[1]] == [0, failed]

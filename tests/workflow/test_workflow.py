@@ -14,10 +14,10 @@ import pandas as pd
 import pytest
 
 from tests import toy
-from tests.solvers.external.helpers import eventually, is_running
+from tests.solvers.external.helpers import eventually, is_running, script
 
 pytestmark = pytest.mark.slow
-REPLAYED = 4
+REPLAYED = 5
 """The most runs that it takes to cover the toy's levels."""
 
 
@@ -86,7 +86,7 @@ def test_an_edit_is_never_answered_with_old_results_and_going_back_solves_nothin
     toy.write_study(tmp_path)
     assert "0 runs solved, 48 taken from the store" in toy.run_to_tables(tmp_path, "--cores", "32")
     assert toy.tables(tmp_path) == first
-    assert 3 * 48 < len(toy.calls(tmp_path)) <= 3 * 48 + REPLAYED
+    assert 3 * 48 < len(toy.calls(tmp_path)) <= 3 * 48 + 4 * REPLAYED
 
 
 def test_editing_one_study_leaves_the_other_alone(tmp_path):
@@ -153,7 +153,7 @@ def test_twenty_kills_lose_only_the_runs_in_flight(tmp_path):
         process.wait(60)
     toy.call(commands[0], stormy)
     assert toy.tables(stormy) == toy.tables(calm)
-    assert 800 < len(toy.calls(stormy)) <= 800 + 20 * (2 + REPLAYED)
+    assert 800 < len(toy.calls(stormy)) <= 800 + 21 * (2 + REPLAYED)
 
 
 def test_a_second_workflow_on_one_folder_is_turned_away(tmp_path):
@@ -171,7 +171,7 @@ def test_a_second_workflow_on_one_folder_is_turned_away(tmp_path):
     finally:
         (tmp_path / "hold").unlink()
     assert first.wait(120) == 0
-    assert len(toy.calls(tmp_path)) == 48
+    assert len(set(toy.calls(tmp_path))) == 48
 
 
 def test_a_write_that_fails_costs_only_the_damaged_runs(tmp_path):
@@ -191,7 +191,23 @@ def test_a_write_that_fails_costs_only_the_damaged_runs(tmp_path):
     assert len(toy.calls(full)) > 50
     toy.call(command, full)
     assert toy.tables(full) == toy.tables(calm)
-    assert len(toy.calls(full)) <= 800 + 2 + REPLAYED
+    assert len(toy.calls(full)) <= 800 + 2 + 2 * REPLAYED
+
+
+def test_runs_that_share_a_file_elsewhere_are_found_out_and_leave_no_table(tmp_path):
+    study, shared = tmp_path / "study", tmp_path / "result.txt"
+    toy.write_study(study, files=4, solver={"command": "./runner"}, parameters={"x": "integer(1, 9999)"})
+    script(study / "runner", f"sleep 0.0$(($6 % 9)); echo $6 > {shared}; sleep 0.3; cat {shared}")
+    assert "disturb each other" in toy.call([*toy.HEURLENS, "check"], study, succeeds=False)
+    assert "disturb each other" in toy.run_to_tables(study, "--cores", "2", succeeds=False)
+    assert not any(path.exists() for path in toy.table_paths(study))
+
+
+def test_a_question_about_the_costs_reaches_the_user(tmp_path):
+    toy.write_study(
+        tmp_path, solver_source=toy.SOLVER.replace("return size", "return -1 if seed % 4 == 0 else size")
+    )
+    assert 'add `failed: "cost == -1"`' in toy.run_to_tables(tmp_path, succeeds=False)
 
 
 def test_a_crash_stops_the_study_and_shows_why(tmp_path):

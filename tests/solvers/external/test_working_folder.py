@@ -1,6 +1,7 @@
 """What a run writes is its own, and what it reads is the user's."""
 
 import subprocess
+from contextlib import ExitStack
 
 import pytest
 
@@ -14,6 +15,7 @@ WRITES = {
     "rm -r out large; echo 1 > large": "large",
     "mkdir -p new/deep; echo 1 > new/deep/result.txt": "new/deep/result.txt",
     "echo 1 > results/result.txt": "results/result.txt",
+    "echo 1 > scratch/data": "scratch/data",
     "echo 1 > ../result.txt": "up/result.txt",
 }
 READS = "cat old.txt out/old.txt ../build/data; wc -c < large; ls . out"
@@ -24,8 +26,15 @@ def study(tmp_path):
     for name in ("study/old.txt", "study/out/old.txt", "build/data", "study/results/.work/lock"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{name}\n")
-    (tmp_path / "study/large").write_bytes(bytes(2**21))
+    (tmp_path / "study/large").write_bytes(bytes(2**26))
+    (tmp_path / "study/scratch").symlink_to(tmp_path / "build")
     return tmp_path / "study"
+
+
+@pytest.fixture
+def closing():
+    with ExitStack() as stack:
+        yield stack
 
 
 def shell(line, folder):
@@ -33,8 +42,14 @@ def shell(line, folder):
 
 
 @pytest.mark.parametrize(("line", "left"), WRITES.items())
-def test_a_write_reaches_neither_the_users_folder_nor_another_run(study, tmp_path_factory, line, left):
-    one, other, kept = WorkingFolder(study), WorkingFolder(study), tmp_path_factory.mktemp("kept") / "run"
+def test_a_write_reaches_neither_the_users_folder_nor_another_run(
+    study, closing, tmp_path_factory, line, left
+):
+    one, other, kept = (
+        WorkingFolder(study, closing),
+        WorkingFolder(study, closing),
+        tmp_path_factory.mktemp("kept") / "run",
+    )
     before = shell(READS, study)
     for _ in range(2):
         assert shell(READS, one.path) == before
@@ -47,7 +62,8 @@ def test_a_write_reaches_neither_the_users_folder_nor_another_run(study, tmp_pat
     assert (kept.with_name("run.earlier") / left).exists()
 
 
-def test_the_folder_goes_with_its_solver_and_takes_nothing_of_the_users(study):
-    before, path = shell(READS, study), WorkingFolder(study).path
+def test_the_folder_goes_with_its_solver_and_takes_nothing_of_the_users(study, closing):
+    before, path = shell(READS, study), WorkingFolder(study, closing).path
+    closing.close()
     assert not path.exists()
     assert shell(READS, study) == before
