@@ -4,7 +4,7 @@ import math
 from itertools import chain
 
 from heurlens.instances.problem import InvalidSolution
-from heurlens.instances.vrptw.instance import Instance, Routes
+from heurlens.instances.vrptw.instance import Instance, Rounded, Routes
 
 ROUNDING = 1e-12
 """The share of the clock or the capacity by which sums in another order may differ."""
@@ -16,7 +16,7 @@ def check(instance: Instance, routes: Routes) -> float:
     if sum(map(bool, routes)) > instance.vehicles:
         raise InvalidSolution(f"it uses more than the {instance.vehicles} vehicles that there are")
     rows = instance.table.tolist()
-    return math.fsum(_drive(rows, instance.capacity, route) for route in routes)
+    return math.fsum(_drive(rows, instance, route) for route in routes)
 
 
 def _require_each_customer_once(instance: Instance, routes: Routes) -> None:
@@ -29,12 +29,16 @@ def _require_each_customer_once(instance: Instance, routes: Routes) -> None:
         raise InvalidSolution(f"it does not visit each of the customers 1 to {instance.customers} once")
 
 
-def _drive(rows: list[list[float]], capacity: float, route: list[int]) -> float:
+def _drive(rows: list[list[float]], instance: Instance, route: list[int]) -> float:
+    capacity = instance.capacity
     here_x, here_y, _, opening, _, _ = rows[0]
     clock, load, length = opening, 0.0, 0.0
     for node in [*route, 0]:
         x, y, demand, ready, due, service = rows[node]
         leg = math.hypot(x - here_x, y - here_y)
+        if isinstance(instance, Rounded):  # LKH-3's own arithmetic, since the last bit can decide a rounding
+            exact = math.sqrt((x - here_x) * (x - here_x) + (y - here_y) * (y - here_y))
+            leg = math.floor(instance.scale * exact + instance.shift) / instance.scale
         clock += leg
         if clock > due and clock - due > ROUNDING * (abs(due) + abs(opening)):
             place = f"customer {node}" if node else "the depot"

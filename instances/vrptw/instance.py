@@ -11,6 +11,8 @@ from heurlens.instances.problem import InstanceError
 MAX_CUSTOMERS = 5_000
 MAX_MAGNITUDE = 1e100
 """So that no square or sum overflows."""
+NEVER = MAX_MAGNITUDE
+"""The end of every window in an instance that has none."""
 
 COLUMNS = ("x", "y", "demand", "window start", "window end", "service time")
 
@@ -101,18 +103,33 @@ class Instance(Nodes):
             raise InstanceError(f"the window of {_name(node)} ends before it starts; swap its ends")
 
 
+@dataclass(frozen=True, eq=False)
+class Rounded(Instance):
+    """Distances and travel times are whole multiples of 1 / `scale`, as in LKH-3 and TSPLIB."""
+
+    scale: float = 1
+    shift: float = 0.5
+    """What is added before rounding down: 0.5 for the nearest multiple, and 0 for the next lower."""
+
+    def distances_from(self, node: int) -> Numbers:
+        return np.floor(self.scale * super().distances_from(node) + self.shift) / self.scale
+
+
 def require_size(customers: float) -> None:
     if not 1 <= customers <= MAX_CUSTOMERS:
         raise InstanceError(f"there are {customers:,.0f} customers; give from 1 to {MAX_CUSTOMERS:,}")
 
 
 def features(instance: Instance) -> dict[str, float]:
+    times = {
+        "mean_service_time": float(instance.service[1:].mean()),
+        "mean_window_width": float((instance.due - instance.ready)[1:].mean()),
+    }
     return {
         "customers": instance.customers,
         **({} if instance.runtime is None else {"runtime": instance.runtime}),
         "mean_demand": float(instance.demand[1:].mean()),
-        "mean_service_time": float(instance.service[1:].mean()),
-        "mean_window_width": float((instance.due - instance.ready)[1:].mean()),
+        **({} if (instance.due == NEVER).all() else times),
     }
 
 

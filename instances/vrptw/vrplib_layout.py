@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from heurlens.instances.problem import InstanceError
-from heurlens.instances.vrptw.instance import Instance, Numbers, require_size
+from heurlens.instances.vrptw.instance import NEVER, Instance, Numbers, Rounded, require_size
 from heurlens.instances.vrptw.text import NUMBER, cells, numbers, whole_vehicles
 
 SIGNATURE = re.compile(r"\b(DIMENSION|EDGE_WEIGHT_TYPE) *:|\bTYPE *: *C?VRP|\bNODE_COORD_SECTION")
@@ -22,8 +22,8 @@ _SECTIONS = {
     "SERVICE_TIME": ("service time",),
     "DEPOT": (),
 }
-_NUMBERS = ("DIMENSION", "CAPACITY", "VEHICLES", "SERVICE_TIME")
-_KINDS = {"TYPE": ("VRPTW", "CVRPTW", "CVRP"), "EDGE_WEIGHT_TYPE": ("EUC_2D",)}
+_NUMBERS = ("DIMENSION", "CAPACITY", "VEHICLES", "SERVICE_TIME", "SCALE")
+_KINDS = {"TYPE": ("VRPTW", "CVRPTW", "CVRP"), "EDGE_WEIGHT_TYPE": ("EUC_2D", "EXACT_2D", "FLOOR_2D")}
 _REMARKS = ("NAME", "COMMENT", "NODE_COORD_TYPE", "DISPLAY_DATA_TYPE")
 
 
@@ -31,6 +31,7 @@ _REMARKS = ("NAME", "COMMENT", "NODE_COORD_TYPE", "DISPLAY_DATA_TYPE")
 class _Content:
     entries: dict[str, float] = field(default_factory=dict)
     sections: dict[str, list[list[float]]] = field(default_factory=dict)
+    kinds: dict[str, str] = field(default_factory=dict)
     has_eof: bool = False
 
     def require_new(self, number: int, name: str) -> None:
@@ -64,7 +65,11 @@ def parse_vrplib(text: str) -> Instance:
     """The depot becomes node 0, and the customers keep their order."""
     content = _scan(text)
     require_size(content.entry("DIMENSION") - 1)
-    table = np.hstack([content.columns(name) for name in ("NODE_COORD", "DEMAND", "TIME_WINDOW")])
+    table = np.hstack([content.columns(name) for name in ("NODE_COORD", "DEMAND")])
+    plain = content.kinds.get("TYPE") == "CVRP" and "TIME_WINDOW" not in content.sections
+    table = np.hstack(
+        [table, np.tile([0, NEVER], (len(table), 1)) if plain else content.columns("TIME_WINDOW")]
+    )
     depot = content.depot()
     if "SERVICE_TIME" in content.sections:
         service = content.columns("SERVICE_TIME")
@@ -73,6 +78,14 @@ def parse_vrplib(text: str) -> Instance:
     table = np.column_stack([table, service])
     table = np.vstack([table[depot], np.delete(table, depot, axis=0)])
     vehicles = whole_vehicles(content.entries.get("VEHICLES", len(table) - 1.0))
+    weights, scale = content.kinds.get("EDGE_WEIGHT_TYPE", "EUC_2D"), content.entries.get("SCALE")
+    if scale is not None and not (1 <= scale <= 1e9 and scale.is_integer()):
+        raise InstanceError(f"the SCALE is {scale:g}; give a whole number from 1 to 1,000,000,000")
+    # Published results for EUC_2D are rounded without time windows, and unrounded with them.
+    if scale or weights == "FLOOR_2D" or (weights == "EUC_2D" and plain):
+        return Rounded(
+            table, content.entry("CAPACITY"), vehicles, None, scale or 1, 0 if weights == "FLOOR_2D" else 0.5
+        )
     return Instance(table, content.entry("CAPACITY"), vehicles)
 
 
@@ -121,3 +134,5 @@ def _add_entry(content: _Content, number: int, line: str) -> None:
         raise InstanceError(f"line {number}: {key[:30]} is not supported; remove it, or make it a COMMENT")
     elif key in _KINDS and value not in _KINDS[key]:
         raise InstanceError(f"line {number}: the {key} {value[:20]} is not supported; use {_KINDS[key][0]}")
+    else:
+        content.kinds[key] = value

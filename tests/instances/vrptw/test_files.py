@@ -7,6 +7,7 @@ import vrplib
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from heurlens.experiment.solving import solve_file
 from heurlens.instances.problem import InstanceError
 from heurlens.instances.vrptw import PROBLEM, files
 from heurlens.instances.vrptw.instance import Instance
@@ -207,3 +208,33 @@ def test_any_text_gives_an_instance_or_a_one_line_error(read, text, edits):
         assert np.isfinite(read("".join(pieces)).table).all()
     except InstanceError as error:
         assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize(
+    ("name", "optimum"),
+    [
+        ("A-n32-k5.vrp", 784),
+        ("C101.25.3.vrptw", 191.3),
+        ("C101.100.10.vrptw", 827.3),
+        ("C1_2_1.200.20.vrptw", 2704.57),
+    ],
+)
+def test_lkh3s_files_give_their_published_optima(shared, name, optimum):
+    outcome = solve_file(shared / "vrptw/lkh3" / name, {}, 1, iterations=20_000)
+    assert outcome.cost == pytest.approx(optimum, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("entries", "cost"),
+    [
+        ("EDGE_WEIGHT_TYPE : EUC_2D", 8),
+        ("EDGE_WEIGHT_TYPE : EXACT_2D", 2 * 13**0.5),
+        ("EDGE_WEIGHT_TYPE : FLOOR_2D", 6),
+        ("SCALE : 100\nEDGE_WEIGHT_TYPE : FLOOR_2D", 7.2),
+        ("EDGE_WEIGHT_TYPE : EXACT_2D\nSCALE : 100", 7.22),
+    ],
+)
+def test_distances_are_rounded_as_the_file_says(tmp_path, entries, cost):
+    sections = "NODE_COORD_SECTION\n1 0 0\n2 2 3\nDEMAND_SECTION\n1 0\n2 1\nEOF"
+    (tmp_path / "a.vrp").write_text(f"TYPE : CVRP\nDIMENSION : 2\nCAPACITY : 1\n{entries}\n{sections}")
+    assert solve_file(tmp_path / "a.vrp", {}, 1, iterations=5).cost == pytest.approx(cost)
