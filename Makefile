@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --frozen --inexact --compile-bytecode --quiet
 
-.PHONY: install install-extras run demo test test-slow test-slurm lint docs bench
+.PHONY: install install-extras run demo test test-slow test-slurm test-lowest lint docs bench
 
 install: .venv/installed
 
@@ -28,6 +28,9 @@ test-slow: install-extras
 
 test-slurm: install-extras
 	$(BIN)/pytest tests/cluster
+
+test-lowest: install
+	UV=$(BIN)/uv tests/lowest-versions
 
 lint: install
 	$(BIN)/ruff check .

@@ -23,6 +23,10 @@ def listed(items: Sequence[str], most: int = 99, last: str = "and") -> str:
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
+def quoted(items: Sequence[object], most: int = 12) -> str:
+    return listed([f"'{item}'" for item in items], most)
+
+
 def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'s' * (count != 1)}"
 

@@ -25,6 +25,7 @@ _STRONG = 0.05
 """A factor whose effects have this share is shuffled alone. The weaker ones are shuffled together."""
 _STEPS = 32
 _LEAST_VARIANCE = 0.25
+_MOST_VARIANCE = 100
 
 
 def noise_floor(
@@ -49,12 +50,16 @@ def noise_floor(
     # With few factors, shuffling one leaves a forest almost nothing to tell apart, and the decoy has all of
     # that. So its share is taken of a good part of the real variance, at least.
     least = _LEAST_VARIANCE * forest.capped(cap).variance
+    # A sole factor's share is always 1. Its decoy's variance is measured against the real one, which it may
+    # pass.
+    scale = _MOST_VARIANCE if len(grid.axes) == 1 else 1
+    least *= scale / _LEAST_VARIANCE if scale > 1 else 1
     coded = coded.thinned(coded.refit_size, rng)
     for batch, interactions in product([*strong[:, None], np.setdiff1d(decoys, strong)], (False, True)):
         if (tested := np.isin(decoys, batch).any(axis=0) & (main != interactions)).any():
             blocks = _blocks(coded, [grid.axes[axis] for axis in batch], forest if interactions else None)
             forests = (_shuffled(coded, blocks, rng).forest(_TREES, rng) for _ in range(_SHUFFLES))
-            shares = np.array([each.capped(cap).shares(effects[tested], least) for each in forests])
+            shares = scale * np.array([each.capped(cap).shares(effects[tested], least) for each in forests])
             floor[tested] = np.maximum(floor[tested], _bound(shares, _FALSE_ALARMS / len(effects)))
     return floor
 
@@ -117,6 +122,10 @@ def _shuffled(coded: CodedRuns, blocks: list[_Block], rng: np.random.Generator) 
         members = np.empty(groups.max() + 1, dtype=np.int64)
         members[groups] = np.arange(len(groups))
         donors = rng.permutation(members)[groups]
+        if len(coded.cells) == 1 and len(members) == len(groups):
+            # Its test is exact only if each instance keeps its own values: normalising ties their costs
+            # together.
+            donors[np.argsort(coded.instances, kind="stable")] = np.lexsort((donors, coded.instances))
         cells[columns] = cells[columns][:, donors]
         cost = cost + (carried[donors] - carried)
     return replace(coded, cells=cells, cost=cost)

@@ -11,7 +11,8 @@ from heurlens.api.result import Analysis
 from heurlens.api.starting import plain, start
 from heurlens.design.analysis_options import AnalysisOptions
 from heurlens.design.errors import InputError
-from heurlens.readers.dataset import Dataset, ReadOptions, read_dataset
+from heurlens.readers.dataset import Dataset, read_dataset
+from heurlens.readers.options import ReadOptions
 from heurlens.stages import analysing
 from heurlens.stages.verifying import Conclusion, conclude
 
@@ -19,15 +20,16 @@ from heurlens.stages.verifying import Conclusion, conclude
 def analyse(
     runs: Any,
     response: str | Sequence[str] = "cost",
-    instance: str | None = None,
+    instance: str | Sequence[str] | None = None,
     *,
-    maximise: bool = False,
+    maximise: bool | None = None,
     parameters: Declared = None,
     features: Declared = None,
     ignore: Iterable[str] = (),
     feature_table: Any = None,
     family: str | None = None,
     sheet: str | Sequence[str] = (),
+    failed: str | float | bool | None = None,
     penalise: bool | None = None,
     literal_costs: bool = False,
     tuned: bool | None = None,
@@ -41,25 +43,22 @@ def analyse(
     are explored, and the result says why.
 
     Args:
-        runs: a DataFrame with a row a run; an Optuna study; or the path of a table, an irace log or a
-            SMAC run history.
+        runs: a DataFrame with a row a run; an Optuna study; or the path of a table, a tuner's log or an
+            ASlib scenario.
         response: the column of costs; or several, if each algorithm has its own.
-        instance: the column that names the instances, if its name does not say so.
-        maximise: whether a higher response is better.
-        parameters: columns that are parameters whatever they look like, or a mapping from them to
-            distributions written as in a study.
-        features: the same for features.
-        ignore: columns to leave out.
-        feature_table: a DataFrame or a file with a row of features for each instance.
-        family: the column that groups near-copies of an instance. A family counts as one in every error.
-        sheet: a workbook's sheet; or several, whose names then make the column `sheet`.
-        penalise: whether a failed run gets the worst cost on its instance, or is left out. By default it
-            does where a table's failures depend on a parameter.
-        literal_costs: take no cost, such as 1e9 among thousands, for the mark of a failed run.
-        tuned: whether a tuner chose the settings, if the runs are not to decide.
-        importance: the keys of a study's `importance:` section.
-        regression: the keys of a study's `regression:` section, such as `margin`, `confidence` and `plan`.
-        seed: decides the split and every other draw.
+        instance: the column that names the instances, if its name does not say so; or several that do
+        together. maximise: whether a higher response is better. By default a lower one is. parameters:
+        columns that are parameters whatever they look like, or a mapping from them to distributions written
+        as in a study. features: the same for features. ignore: columns to leave out. feature_table: a
+        DataFrame or a file with a row of features for each instance. family: the column that groups
+        near-copies of an instance. A family counts as one in every error. sheet: a workbook's sheet; or
+        several, whose names then make the column `sheet`. Or a study in Optuna's file. failed: the condition
+        that marks a failed run, such as `cost < 0` or `status != 'ok'`. penalise: whether a failed run gets
+        the worst cost on its instance, or is left out. By default it does where a table's failures depend on
+        a parameter. literal_costs: take no cost, such as 1e9 among thousands, for the mark of a failed run.
+        tuned: whether a tuner chose the settings, if the runs are not to decide. importance: the keys of a
+        study's `importance:` section. regression: the keys of a study's `regression:` section, such as
+        `margin`, `confidence` and `plan`. seed: decides the split and every other draw.
     """
     options = AnalysisOptions.read(plain({"importance": importance or {}, "regression": regression or {}}))
     reading = ReadOptions(
@@ -72,6 +71,7 @@ def analyse(
         feature_table=feature_table,
         family=family,
         sheet=sheet,
+        failed=failed,
         penalise=penalise,
         literal_costs=literal_costs,
         tuned=tuned,

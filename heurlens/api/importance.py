@@ -19,7 +19,8 @@ from heurlens.design.errors import InputError, suggest
 from heurlens.design.expression import Expression
 from heurlens.design.importance_options import ImportanceOptions
 from heurlens.design.values import Setting
-from heurlens.readers.dataset import Dataset, ReadOptions, read_dataset
+from heurlens.readers.dataset import Dataset, read_dataset
+from heurlens.readers.options import ReadOptions
 from heurlens.stages import analysing
 from heurlens.stages.declaring import Results
 

@@ -16,7 +16,9 @@ FILE_NAME = "confirming-study.yaml"
 
 _PREFACE = f"""\
 # This study draws settings at random and keeps half of the instances back, so it can confirm effects.
-# Point `command` at your target-runner and `files` at your instances (40 or more are best), then:
+# Point `command` at your target-runner and `files` at your instances (40 or more are best).
+# If your instances have arguments of their own, replace `files` by `list`, and name irace's list of them.
+# Then:
 #     heurlens check {FILE_NAME}
 #     heurlens run {FILE_NAME}
 """
@@ -24,7 +26,7 @@ _PREFACE = f"""\
 
 def confirming_study(dataset: Dataset, seed: int) -> str:
     runs, log = dataset.runs, dataset.log
-    suffixes = {PureWindowsPath(name).suffix for name in log.instances} if log else set()
+    suffixes = {PureWindowsPath(name).suffix.partition(" ")[0] for name in log.instances} if log else set()
     study = {
         # The log's own runner is not named: a file from elsewhere must not choose what is executed.
         "solver": {"command": "./target-runner"},

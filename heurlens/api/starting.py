@@ -16,6 +16,7 @@ from heurlens.design.seeds import require_seed
 from heurlens.design.splits import CONFIRM, EXPLORE, shuffled
 from heurlens.experiment.run_table import SplitRuns
 from heurlens.readers.dataset import Dataset
+from heurlens.readers.failures import LEFT_OUT
 from heurlens.stages.declaring import Results
 from heurlens.stages.given import IMPORTANCE, REGRESSION, REPORT, SEED
 from heurlens.stages.running import confirm, explore
@@ -60,7 +61,7 @@ def _split(dataset: Dataset, split: str, kept_back: list[str]) -> SplitRuns:
     runs, failures = dataset.runs, dataset.failures
     if kept_back:
         failed_later = failures["instance"].isin(kept_back)
-        dropped_later = int(failed_later.sum()) if runs.dropped else 0
+        dropped_later = int((failed_later & (failures["fate"] == LEFT_OUT)).sum())
         later = split == CONFIRM
         runs = replace(
             runs.rows(runs.table[runs.instance].isin(kept_back) == later),

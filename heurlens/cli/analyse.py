@@ -1,5 +1,6 @@
 """`heurlens analyse`."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,11 +10,12 @@ if TYPE_CHECKING:
     from heurlens.readers.dataset import Dataset
 
 _DECLARED = "NAME[=DISTRIBUTION]"
+_OPTIONS = {"response": "cost", "parameters": "parameter", "features": "feature"}
 
 
 def analyse(
     file: Annotated[
-        Path, Argument(help="A CSV, TSV, Parquet or Excel table, an irace log, or SMAC's runhistory.json.")
+        Path, Argument(help="A table, the log of irace, SMAC or Optuna, or an ASlib scenario's folder.")
     ],
     out: Annotated[Path, Option(help="The folder for report.html, the tables and the figures.")],
     cost: Annotated[
@@ -23,9 +25,13 @@ def analyse(
         ),
     ] = None,
     instance: Annotated[
-        str | None, Option(metavar="COLUMN", help="The column that names the instances.")
+        list[str] | None,
+        Option(metavar="COLUMN", help="The column that names the instances. Repeat if several do together."),
     ] = None,
-    maximise: Annotated[bool, Option("--maximise", "--maximize", help="A higher result is better.")] = False,
+    maximise: Annotated[
+        bool | None,
+        Option("--maximise/--minimise", "--maximize/--minimize", help="Whether a higher result is better."),
+    ] = None,
     parameter: Annotated[
         list[str] | None, Option(metavar=_DECLARED, help="Make a column a parameter.")
     ] = None,
@@ -36,7 +42,11 @@ def analyse(
         str | None, Option(metavar="COLUMN", help="The column that groups near-copies of an instance.")
     ] = None,
     sheet: Annotated[
-        list[str] | None, Option(metavar="NAME", help="A workbook's sheet. Repeat to stack several.")
+        list[str] | None,
+        Option(metavar="NAME", help="A workbook's sheet (repeat to stack several), or an Optuna study."),
+    ] = None,
+    failed: Annotated[
+        str | None, Option(metavar="EXPR", help="What marks a failed run, such as 'cost < 0'.")
     ] = None,
     penalise: Annotated[
         bool | None,
@@ -62,9 +72,11 @@ def analyse(
     from heurlens.api.output import require_free
     from heurlens.cli.compiling import announce_compiling
     from heurlens.design.analysis_options import AnalysisOptions
-    from heurlens.design.errors import located
+    from heurlens.design.errors import InputError, located
     from heurlens.design.yaml_files import read_yaml
-    from heurlens.readers.dataset import ReadOptions, read_dataset
+    from heurlens.readers.dataset import read_dataset
+    from heurlens.readers.options import ReadOptions
+    from heurlens.readers.questions import Questions
 
     inputs = [file, *([feature_table] if feature_table else [])]
     require_free(out, ALWAYS_WRITTEN, inputs)
@@ -80,17 +92,40 @@ def analyse(
         feature_table=feature_table,
         family=family,
         sheet=sheet or [],
+        failed=failed,
         penalise=penalise,
         literal_costs=literal_costs,
         tuned=tuned,
     )
-    dataset = read_dataset(file, reading)
+    try:
+        dataset = read_dataset(file, reading)
+    except Questions as asked:
+        others = {"options": options, "seed": seed or None, "out": out}
+        raise InputError(f"{file}: {asked.message(lambda given: _command(file, given | others))}") from None
     _show_reading(dataset)
     with located(options or file):
         chosen.check(dataset.runs.space)
     announce_compiling()
     analysis = analyse_dataset(dataset, inputs, chosen, seed)
     echo(f"\n{analysis.summary()}\n\nThe report is {analysis.save(out)}")
+
+
+def _command(file: Path, options: dict[str, Any]) -> str:
+    words = ["heurlens", "analyse", str(file)]
+    for key, value in options.items():
+        option = "--" + _OPTIONS.get(key, key.replace("_", "-"))
+        if isinstance(value, bool):
+            words.append(option if value else "--minimise" if key == "maximise" else f"--no-{key}")
+        elif isinstance(value, dict):
+            written = {name: f"[{', '.join(x)}]" if isinstance(x, list) else x for name, x in value.items()}
+            words += [word for pair in written.items() for word in (option, "=".join(filter(None, pair)))]
+        elif value is not None:
+            words += [
+                word
+                for each in (value if isinstance(value, list) else [value])
+                for word in (option, str(each))
+            ]
+    return shlex.join(words)
 
 
 def _declaration(text: str) -> tuple[str, Any]:

@@ -156,7 +156,7 @@ class _Parser:
 
 def written_name(name: str) -> str:
     """As a condition spells it."""
-    return name if name.isidentifier() else f"`{name}`"
+    return name if name.isidentifier() and name not in (*_TRUTHS, "and", "or", "not", "in") else f"`{name}`"
 
 
 def written_value(value: Value) -> str:

@@ -1,27 +1,19 @@
 """What was decided about each column, for the user to check."""
 
-import re
-
 import pandas as pd
 
 from heurlens.analysis.labels import words
+from heurlens.analysis.wording import quoted
 from heurlens.design.domains import Levels
 from heurlens.design.space import Factor, Space
 from heurlens.design.values import spell
 from heurlens.readers.roles.inference import Roles
-from heurlens.readers.roles.outcomes import may_be_outcome
 
 _LISTED_LEVELS = 8
 
-_GAIN = re.compile(
-    r"\b(profit|score|accuracy|fitness|reward|revenue|utility|throughput|hypervolume|auc|f1)\b"
-)
 
-
-def describe(
-    roles: Roles, space: Space, ignored: list[str], named: list[str]
-) -> tuple[pd.DataFrame, list[str]]:
-    """A row a column, and notes on what must not be overlooked. The user `named` some as parameters."""
+def describe(roles: Roles, space: Space, ignored: list[str]) -> tuple[pd.DataFrame, list[str]]:
+    """One row for each column, and notes on what must not be overlooked."""
     runs, table = roles.runs, roles.table
     rows = [(runs.response, "cost", "higher is better" if runs.maximise else "lower is better")]
     if runs.instance:
@@ -31,15 +23,14 @@ def describe(
     rows += [(name, "set aside", "as asked") for name in ignored]
     notes = []
     if roles.set_aside:
-        listed = "; ".join(f"'{name}' ({reason})" for name, reason in roles.set_aside.items())
+        reasons = dict.fromkeys(roles.set_aside.values())
+        listed = "; ".join(
+            f"{quoted([n for n, r in roles.set_aside.items() if r == why])} ({why})" for why in reasons
+        )
         notes.append(f"Set aside: {listed}. To analyse one, name it as a parameter or a feature.")
     if runs.instance and not runs.design.blocked:
         notes.append("With about one run an instance, a feature passes for a parameter unless you name it.")
-    parameters = runs.table[[factor.name for factor in space.parameters if not factor.constant]]
-    for name in parameters:
-        if name not in named and may_be_outcome(name, parameters, runs.instance_codes):
-            notes.append(f"'{name}' is taken for a parameter. If it was measured and not set, ignore it.")
-    if not runs.maximise and _GAIN.search(words(runs.response)):
+    if not runs.maximise and {"score", "fitness"} & set(words(runs.response).split()):
         notes.append(f"A lower '{runs.response}' is taken to be better. If a higher one is, ask to maximise.")
     return pd.DataFrame(rows, columns=["column", "role", "read as"]), notes
 

@@ -14,8 +14,7 @@ from heurlens.analysis.runs import Runs
 from heurlens.design.errors import InputError
 from heurlens.design.experiment_design import FEWEST_INSTANCES, Design
 from heurlens.design.splits import CONFIRM, EXPLORE
-from heurlens.readers.roles.columns import MANY_VALUES, as_levels, is_numeric
-from heurlens.readers.roles.patterns import evenly_spread
+from heurlens.readers.roles.columns import MANY_VALUES, as_levels, evenly_spread, is_numeric
 
 _CONVINCING = 3.1
 """A correlation's z-score that chance passes once in a thousand."""
@@ -38,7 +37,7 @@ def with_design(
         shared_settings=_shared_settings(runs),
         crossed=_is_crossed(runs),
         shared_seed=seeds is not None and _has_shared_seed(runs, seeds),
-        raced=_raced(runs.instance_codes, runs.setting_codes),
+        raced=is_raced(runs.instance_codes, runs.setting_codes),
         tuned=sign,
         exploratory=_why_exploratory(runs, sign),
     )
@@ -127,7 +126,7 @@ def _has_shared_seed(runs: Runs, seeds: pd.Series) -> bool:
     return recur and bool(seeds.groupby(runs.setting_codes).nunique().max() == 1)
 
 
-def _raced(instances: Ints, settings: Ints) -> bool:
+def is_raced(instances: Ints, settings: Ints) -> bool:
     """Whether some instances met only much-run settings: an F test of the settings' counts, by instance."""
     counts, sizes = np.log(np.bincount(settings))[settings], np.bincount(instances)
     if not 1 < len(sizes) < len(counts) or np.ptp(counts) < np.log(3):

@@ -1,5 +1,6 @@
-"""What becomes of the runs in somebody's table that have no cost."""
+"""What becomes of the runs in somebody's table that failed."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +9,37 @@ import pandas as pd
 from heurlens.analysis.failure_regions import FailureRegion, describe_failure_regions, find_failure_regions
 from heurlens.analysis.penalties import penalised
 from heurlens.analysis.wording import number
-from heurlens.readers.log import Log
-from heurlens.readers.marks import suspected_marks
+from heurlens.design.syntax import written_name
+from heurlens.design.values import spell
+from heurlens.readers.marks import is_beyond_doubt, suspected_marks
+from heurlens.readers.questions import Doubt
+from heurlens.readers.roles import names
 from heurlens.readers.roles.columns import NO_NUMBER
 from heurlens.readers.roles.inference import Roles
+from heurlens.readers.status import TIMED_OUT, one_of
+
+KEPT, PENALISED, LEFT_OUT = (
+    "keep the cost that was recorded",
+    "have the worst cost on their instance",
+    "are left out",
+)
+_LONGEST_CUTOFF = 999_999
+"""A round time below this is a cut-off, and no mark."""
+
+
+class Told(NamedTuple):
+    """What the table and the user say of the runs' failures."""
+
+    table: pd.DataFrame
+    """As it was written."""
+    statuses: Mapping[str, pd.Series]
+    """By column: why each run failed, or NaN."""
+    declared: pd.Series
+    """The runs that `failed` marks."""
+    literal: bool
+    """Every number is a result."""
+    penalise: bool | None
+    of_a_tuner: bool
 
 
 class Settled(NamedTuple):
@@ -22,50 +50,105 @@ class Settled(NamedTuple):
     notes: list[str]
 
 
-def settle_failures(
-    roles: Roles, cells: pd.Series, log: Log | None, penalise: bool | None, literal: bool
-) -> Settled:
-    """`cells` are the costs as they were written. A tuner's log is taken at its word."""
+def settle_failures(roles: Roles, told: Told) -> Settled:
     runs, table = roles.runs, roles.table
-    names = table[runs.instance].astype(str) if runs.instance else pd.Series("", table.index)
-    cost, instances = table[runs.response], pd.factorize(names)[0]
-    odd = [] if log or literal else suspected_marks(cost, instances)
-    marks = [value for value in odd if value != 0]  # which may be the optimum
-    failed = ~np.isfinite(cost) | cost.isin(marks)
-    # An empty cell may be a run that nobody made, which says nothing against its setting.
-    told = failed & cells.notna() & ~cells.astype(str).str.strip().str.lower().isin(NO_NUMBER)
-    lacking = find_failure_regions(table, runs.space, failed)
-    failure_regions = (
-        lacking if log or penalise or told.equals(failed) else find_failure_regions(table, runs.space, told)
-    )
-    by_default = penalise is None and not log and any(each.serious for each in failure_regions)
-    punished = failed if penalise else told & by_default
-    cost = cost.mask(failed)
-    cost = cost.mask(punished, penalised(cost, names, runs.maximise))
+    instances = table[runs.instance].astype(str) if runs.instance else pd.Series("", table.index)
+    cost, status = table[runs.response], pd.Series(np.nan, table.index, dtype=object)
+    cells = told.table[runs.response]
+    for column in told.statuses.values():
+        status = status.where(status.notna(), column)
+    reported = status.notna() | told.declared
+    marks = [] if told.literal else _marks(cost, instances, reported, status)
+    cost = cost.where(np.isfinite(cost) & ~cost.isin(marks))
+    failed = reported | cost.isna()
+    kept = failed & _number_stands(-cost if runs.maximise else cost, instances, failed, status, told)
 
+    # An empty cell may be a run that nobody made, which says nothing against its setting.
+    known = reported | (failed & cells.notna() & ~cells.astype(str).str.strip().str.lower().isin(NO_NUMBER))
+    lacking = find_failure_regions(table, runs.space, failed)
+    regions = (
+        lacking
+        if told.of_a_tuner or told.penalise or known.equals(failed)
+        else find_failure_regions(table, runs.space, known)
+    )
+    by_default = told.penalise is None and not told.of_a_tuner and any(each.serious for each in regions)
+    cost = cost.mask(failed & ~kept)
+    cost = cost.mask(
+        failed if told.penalise else known & by_default, penalised(cost, instances, runs.maximise)
+    )
+
+    fate = pd.Series(np.select([kept, cost.notna()], [KEPT, PENALISED], LEFT_OUT), table.index)
+    status = status.where(
+        status.notna(), cells.astype(str).mask(cells.isna(), "empty").mask(told.declared, "failed")
+    )
+    rows = [f"run {row + 1:,}" for row in np.flatnonzero(failed)]
+    failures = pd.DataFrame(
+        {"instance": instances[failed], "status": status[failed], "message": rows, "fate": fate[failed]}
+    )
     notes = [
         f"A {runs.response} of {number(mark)} lies far from all others, and is taken to mark a failed run. "
         "If it is a result, ask for literal costs."
         for mark in marks
+        if not reported[table[runs.response] == mark].all()
     ]
-    if 0 in odd:
+    if runs.response in names.TIME and (capped := (cost[~failed] == cost.max()).sum()) > 2:
         notes.append(
-            f"A {runs.response} of 0 lies far from all others. If it marks a failed run, write 'failed'."
+            f"{capped:,} runs took exactly {number(cost.max())}. If that is a cut-off, slow settings are "
+            "slower than they seem."
         )
-    for chosen, fate in (
-        (punished, "have the worst cost on their instance"),
-        (failed & ~punished, "are left out"),
-    ):
-        if chosen.any():
-            notes.append(f"{chosen.sum():,} of {len(table):,} runs have no finite cost, and {fate}.")
+    for each, own in failures.groupby("fate"):
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in own["status"].value_counts()[:5].items())
+        notes.append(f"{len(own):,} of {len(table):,} runs did not finish ({kinds}), and {each}.")
     if lacking:
-        left_out = (
+        flatters = (
             " Leaving them out flatters those settings; penalise them to count failure as a bad result."
         )
-        notes.append(describe_failure_regions(lacking) + left_out * bool((failed & ~punished).any()))
-    status = (
-        log.runs["status"] if log and "status" in log.runs else cells.astype(str).mask(cells.isna(), "empty")
-    )
-    messages = [f"run {row + 1:,} has no finite cost" for row in np.flatnonzero(failed)]
-    failures = pd.DataFrame({"instance": names[failed], "status": status[failed], "message": messages})
-    return Settled(cost, failures, failure_regions, notes)
+        notes.append(describe_failure_regions(lacking) + (flatters if cost.hasnans else ""))
+    return Settled(cost, failures, regions, notes)
+
+
+def _marks(cost: pd.Series, instances: pd.Series, reported: pd.Series, status: pd.Series) -> list[float]:
+    """The numbers that stand for a failure. One that only may do so is asked about."""
+    marks, name = [], str(cost.name)
+    for mark in suspected_marks(cost, pd.factorize(instances)[0]):
+        has_it = cost == mark
+        certain = is_beyond_doubt(mark, cost)
+        if 0 < mark < _LONGEST_CUTOFF and (
+            name in names.TIME or (status[has_it].notna().all() and not certain)
+        ):
+            continue
+        if not (reported[has_it].all() or certain):
+            raise Doubt(
+                f"{has_it.sum():,} of {len(cost):,} runs have a '{name}' of {spell(mark)}, far from the "
+                "other results. Does that mark a failed run?",
+                {
+                    "They failed": {"failed": f"{written_name(name)} == {spell(mark)}"},
+                    "It is a result": {"literal_costs": True},
+                },
+            )
+        marks.append(mark)
+    return marks
+
+
+def _number_stands(
+    cost: pd.Series, instances: pd.Series, failed: pd.Series, status: pd.Series, told: Told
+) -> pd.Series:
+    """A failed run's number stands if it does not flatter the run. Here, lower is better."""
+    if told.penalise is False or told.of_a_tuner:
+        return pd.Series(False, cost.index)
+    finished = cost.mask(failed).groupby(instances)
+    no_better = (cost >= finished.transform("max")) | (cost == cost.max())
+    timed_out = cost.notna() & status.isin([each for each in status.dropna().unique() if each in TIMED_OUT])
+    usual = finished.transform("median")
+    better = timed_out & ~told.declared & (cost < usual - 0.01 * usual.abs())
+    if better.sum() > timed_out.sum() / 10 and cost.name not in names.TIME and not told.literal:
+        name = next(name for name, column in told.statuses.items() if column[timed_out].notna().any())
+        raise Doubt(
+            f"{better.sum():,} runs timed out with a better '{cost.name}' than most that finished. Is it a "
+            "result?",
+            {
+                "The best that they found": {"literal_costs": True},
+                "No result": {"failed": one_of(name, told.table[name][told.statuses[name].notna()].unique())},
+            },
+        )
+    return (timed_out & ~told.declared) | (no_better & status.notna())

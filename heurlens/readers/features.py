@@ -11,8 +11,8 @@ from heurlens.design.errors import InputError
 from heurlens.readers.roles.columns import as_levels
 
 _INSTANCE_NAMES = (
-    r"(problem |test )?(instance|instanz|instancia|instância|istanza|instantie|inst)",
-    r"problem|benchmark|data ?set|file|filename|input",
+    r"(problem |test |name |nome |nombre )?(instance|instanz|instancia|instância|istanza|instantie|inst)",
+    r"problem|benchmark|data ?set|file|filename|input|test ?case|graph",
 )
 
 

@@ -15,6 +15,7 @@ from heurlens.design.errors import InputError
 from heurlens.design.space import Factor, Space
 from heurlens.design.values import Value
 from heurlens.readers.log import Log, read_rules
+from heurlens.readers.roles.columns import observed_domain, tidy
 from heurlens.readers.tables import read_bytes
 
 _CAPPED = (
@@ -24,9 +25,11 @@ _CAPPED = (
 
 def read_irace(path: Path) -> Log:
     log = _export(path)
-    if not (log["cost"] and log["names"] and log["block_instance"]):
+    if not (log["cost"] and log["settings"] and log["block_instance"]):
         raise InputError("the log holds no finished runs; let irace finish its first iteration")
-    settings = pd.DataFrame(log["settings"]).set_index(".ID.")[log["names"]]
+    settings = pd.DataFrame(log["settings"]).set_index(".ID.")
+    # irace 3.5's ablation log declares no parameters, so the values give their types.
+    settings = settings[log["names"] or [name for name in settings if not name.startswith(".")]]
     blocks = np.array(log["block"]) - 1
     instances = [_instance_name(number, given) for number, given in enumerate(_listed(log["instances"]), 1)]
     runs = {
@@ -38,7 +41,7 @@ def read_irace(path: Path) -> Log:
     # irace numbers the user's own settings first, and an ablation's path starts at its source.
     default = log["source"][:1] or ([1] if any(log["first_file"] + log["first_given"]) else [])
     default = default if set(default) <= set(settings.index) else []  # it drops one that is forbidden
-    factors = [_factor(log, name, settings[name], default) for name in log["names"]]
+    factors = [_factor(log, name, settings[name], default) for name in settings]
     return Log(
         tuner="irace",
         runs=pd.DataFrame(runs),
@@ -87,7 +90,7 @@ def _instance_name(number: int, given: Any) -> str:
 
 def _dependent_ranges(log: dict[str, Any], factors: list[Factor]) -> dict[str, str | list[Value]]:
     ranges: dict[str, str | list[Value]] = {}
-    for factor in factors:
+    for factor in factors if log["names"] else ():
         bounds = [str(bound) for bound in log["domains"][factor.name]]
         if isinstance(factor.domain, Range) and read_rules(bounds, log["names"]):
             ranges[factor.name] = f"{factor.domain.shape}({', '.join(bounds)})"
@@ -95,11 +98,14 @@ def _dependent_ranges(log: dict[str, Any], factors: list[Factor]) -> dict[str, s
 
 
 def _factor(log: dict[str, Any], name: str, column: pd.Series, default: list[int]) -> Factor:
+    value = column[default[0]] if default else None
+    if not log["names"]:
+        domain = observed_domain(tidy(column))
+        return Factor(name, domain, default=None if value is None or pd.isna(value) else domain.typed(value))
     kind = log["types"][log["names"].index(name)]
     scale = log["declared"][name]["transform"] if log["declared"] else dict(log["scales"]).get(name)
     written = log["conditions"][name]
     when = read_rules([text for text in written if isinstance(text, str)], log["names"])
-    value = column[default[0]] if default else None
     return Factor(
         name,
         _domain(kind, log["domains"][name], scale == ["log"], column),

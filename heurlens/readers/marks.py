@@ -4,9 +4,12 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.arrays import Ints
+from heurlens.analysis.codes import row_codes
+from heurlens.analysis.labels import find_column
 from heurlens.design.errors import located
-from heurlens.design.expression import Expression
-from heurlens.design.values import Value, spell
+from heurlens.design.expression import failure_rule
+from heurlens.design.values import Value
+from heurlens.readers.roles.columns import as_numbers
 
 _FAR_ABOVE = 10
 """Times the size of every other cost on the instance."""
@@ -15,15 +18,23 @@ _BEYOND_DOUBT = 100
 _FEWEST_OTHERS = 5
 
 
-def marked(cost: pd.Series, failed: Value, *names: str) -> pd.Series:
-    """The results that meet the user's condition. It calls them `cost`, or by one of the names."""
+def marked(table: pd.DataFrame, failed: Value | None, cost: str) -> tuple[pd.Series, list[str]]:
+    """The runs that meet the user's condition, and the other columns than the cost that it names."""
     with located("failed"):
-        if not isinstance(failed, str | bool):
-            return cost == failed
-        condition = Expression.parse(spell(failed).upper() if isinstance(failed, bool) else failed)
-        condition.require_names_among({"cost", *names})
-        values = cost.dropna().unique().tolist()
-        return cost.isin([x for x in values if condition.holds(dict.fromkeys(["cost", *names], x))])
+        if (rule := failure_rule(failed, cost)) is None:
+            return pd.Series(False, table.index), []
+        columns = {
+            name: cost if name == "cost" and name not in table else find_column(table, name)
+            for name in rule.names
+        }
+        values = pd.DataFrame(
+            {name: as_numbers(table[each]) if each == cost else table[each] for name, each in columns.items()}
+        )
+        codes = row_codes(values)
+        cases = values.iloc[np.unique(codes, return_index=True)[1]].astype(object).to_dict("records")
+        return pd.Series(np.array(list(map(rule.holds, cases)))[codes], table.index), sorted(
+            set(columns.values()) - {cost}
+        )
 
 
 def suspected_marks(cost: pd.Series, instances: Ints) -> list[float]:

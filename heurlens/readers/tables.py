@@ -1,11 +1,11 @@
-"""A table from a CSV, TSV, Parquet or Excel file."""
+"""A table from a CSV, TSV, ARFF, Parquet or Excel file."""
 
 import csv
-import io
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,13 +14,18 @@ import pandas as pd
 
 from heurlens.design.errors import InputError, located
 from heurlens.design.text import decoded
-from heurlens.readers.cells import Row, require_few_cells, table_of
+from heurlens.readers import cells
+from heurlens.readers.cells import require_few_cells, table_of
+from heurlens.readers.header import Row
 from heurlens.readers.workbook import read_workbook
 
 MAX_BYTES = 128 * 2**20
 
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _SNIFFED_LINES = 200
+_LONGEST_LINE = 2_000_000
+_ARFF_DATA = re.compile(r"^@data *$", re.IGNORECASE | re.MULTILINE)
+_ARFF_NAME = re.compile(r"""^@attribute\s+(?:'(.*?)'|"(.*?)"|(\S+))""", re.IGNORECASE | re.MULTILINE)
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -38,6 +43,10 @@ def read_table(path: Path | str, text: Iterable[str] = (), sheets: Sequence[str]
         if content.startswith(b"PAR1"):
             return _parquet(Path(path))
         lines = decode(content).replace("\r\n", "\n").replace("\r", "\n")
+        if re.search(f"(?m)^.{{{_LONGEST_LINE}}}", lines):
+            raise InputError(f"a line has over {_LONGEST_LINE:,} characters; give one row for each run")
+        if data := _ARFF_DATA.search(lines):
+            return table_of(_arff_rows(lines[: data.start()], lines[data.end() :]), text, ",")
         separator = _separator(lines)
         return table_of(_rows(lines, separator), text, separator)
 
@@ -99,11 +108,33 @@ def _separator(lines: str) -> str:
     return ","
 
 
-def _rows(lines: str, separator: str) -> list[Row]:
-    require_few_cells(lines.count(separator), 1)
+def _arff_rows(header: str, data: str) -> list[Row]:
+    """Its data are CSV.
+
+    SciPy's reader would not do: it refuses the type STRING, which names ASlib's instances.
+    """
+    lines = "\n" * header.count("\n") + re.sub(r"(?m)^ *%.*", "", data)
+    if re.search(r"(?m)^ *\{", lines):
+        raise InputError("this ARFF file is sparse; save it in the usual form, or as CSV")
+    rows = _rows(lines, ",", "'" if re.search(r"(?m)(^|,) *'", lines) else '"')
+    return [(1, ["".join(either) for either in _ARFF_NAME.findall(header)]), *rows]
+
+
+def _rows(lines: str, separator: str, quote: str = '"') -> list[Row]:
     trimmed = re.sub(f'" +(?=[{separator}\\n])', '"', lines) if separator != " " else lines
-    reader = csv.reader(io.StringIO(trimmed), delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        return [(reader.line_num, row) for row in reader]
-    except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: {error}; close the quotation mark, or double it") from None
+
+    def rows() -> Iterator[Row]:
+        parts = (line[0] for line in re.finditer(r".*\n|.+", trimmed))
+        reader = csv.reader(parts, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
+        try:
+            yield from ((reader.line_num, row) for row in reader if any(row))
+        except csv.Error as error:
+            raise InputError(
+                f"line {reader.line_num}: {error}; close the quotation mark, or double it"
+            ) from None
+
+    # A file that may pass the limit is counted before its cells are kept.
+    if lines.count(separator) + lines.count("\n") > cells.MAX_CELLS:
+        for count in accumulate(len(row) for _, row in rows()):
+            require_few_cells(count, 1)
+    return list(rows())

@@ -1,12 +1,17 @@
-"""An Optuna study, or the table of its trials. Optuna itself is not imported."""
+"""An Optuna study, or the table of its trials. Optuna itself is needed only to open its files."""
 
 import re
+import shutil
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
 from heurlens.analysis.labels import find_column, fold
+from heurlens.analysis.wording import quoted
 from heurlens.design.domains import Domain, Levels, Range
 from heurlens.design.errors import InputError, suggest
 from heurlens.design.space import Factor, Space
@@ -16,6 +21,7 @@ from heurlens.readers.log import Log
 from heurlens.readers.roles.columns import as_numbers
 
 _MOST_STEPS = 1000
+_SQLITE = b"SQLite format 3"
 
 
 def is_trials_table(table: pd.DataFrame) -> bool:
@@ -49,6 +55,42 @@ def _violated(constraints: object) -> bool:
     return any(
         float(value) > 0 for value in re.findall(r"-?(?:[0-9.]+(?:e[-+]?[0-9]+)?|inf)", str(constraints))
     )
+
+
+def is_optuna_file(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(_SQLITE)).startswith((_SQLITE, b'{"op_code"'))
+    return False
+
+
+def read_stored_study(path: Path, wanted: list[str], response: str, instance: str | None) -> Log:
+    """From Optuna's SQLite or journal file. A copy is opened, since Optuna writes to what it opens."""
+    try:
+        import optuna
+        from optuna.storages.journal import JournalFileBackend
+    except ImportError:
+        raise InputError("reading this file needs Optuna; run pip install optuna") from None
+    with TemporaryDirectory() as folder:
+        copy = Path(shutil.copyfile(path, Path(folder, "study")))
+        try:
+            with copy.open("rb") as file:
+                storage: optuna.storages.BaseStorage = (
+                    optuna.storages.RDBStorage(f"sqlite:///{copy}", skip_table_creation=True)
+                    if file.read(len(_SQLITE)) == _SQLITE
+                    else optuna.storages.JournalStorage(JournalFileBackend(str(copy)))
+                )
+            names = optuna.get_all_study_names(storage)
+        except Exception as error:  # Optuna passes on whatever its database raises
+            raise InputError(
+                f"Optuna cannot open it ({str(error)[:100]}); give the file that a study's `storage` names"
+            ) from None
+        if len(chosen := [name for name in names if name in wanted or not wanted]) != 1:
+            raise InputError(
+                f"it holds the studies {quoted(names)}; name one with --sheet, or sheet="
+                if names
+                else "it holds no study"
+            )
+        return read_study(optuna.load_study(study_name=chosen[0], storage=storage), response, instance)
 
 
 def read_study(study: Any, response: str, instance: str | None) -> Log:

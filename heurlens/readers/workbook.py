@@ -1,8 +1,12 @@
 """A table from an Excel or OpenDocument workbook."""
 
 import io
+import re
+import zipfile
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import reduce
 from typing import Any
 
 import pandas as pd
@@ -11,21 +15,24 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from heurlens.analysis.labels import fold
 from heurlens.design.errors import InputError, located, suggest
 from heurlens.design.values import spell
-from heurlens.readers.cells import Row, require_few_cells, table_of
+from heurlens.readers.cells import NOTES, require_few_cells, table_of
+from heurlens.readers.header import Row
 
-NOTES = "heurlens notes"
-"""The key in a table's `attrs` under which its reader says what it chose."""
+_BYTES_A_CELL = 100
+"""More than a cell takes in a workbook's XML."""
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
 def read_workbook(content: bytes, text: list[str], wanted: Sequence[str]) -> pd.DataFrame:
     """The wanted sheets, stacked, with their names in the column `sheet`; or else the one with the runs."""
     merges = b"opendocument" not in content[:100]  # calamine has them for every other format
     try:
+        _require_small_sheets(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         names = dict.fromkeys(_named(name, book.sheet_names) for name in wanted) or shown
         sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"cannot open the workbook ({error}); save it again as .xlsx or CSV") from None
     if wanted:
         return _stacked({sheet.name: _table(sheet, text, merges) for sheet in sheets})
@@ -37,8 +44,28 @@ def read_workbook(content: bytes, text: list[str], wanted: Sequence[str]) -> pd.
             raise InputError(f"the sheets '{sheet.name}' and '{other.name}' both hold a table; {mend}")
     if rest:
         others = ", ".join(f"'{other.name}'" for other in rest)
-        table.attrs[NOTES] = [f"The sheet '{sheet.name}' was read, and not {others}."]
+        table.attrs[NOTES] += [f"The sheet '{sheet.name}' was read, and not {others}."]
     return table
+
+
+def _require_small_sheets(content: bytes) -> None:
+    """calamine makes room for the whole rectangle around a sheet's cells, so one stray cell could fill the
+    memory."""
+    if not content.startswith(b"PK"):
+        return  # an .xls sheet is small by its format
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        require_few_cells(sum(part.file_size for part in archive.infolist()) // _BYTES_A_CELL, 1)
+        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+            rows, columns = 0, 0
+            with archive.open(name) as sheet:
+                while chunk := sheet.read(2**22):
+                    cells = _FILLED_CELL.findall(chunk)
+                    rows = max([rows, *(int(row) for _, row in cells[-1:])])
+                    for letters in {letters for letters, _ in cells}:
+                        columns = max(
+                            columns, reduce(lambda n, letter: 26 * n + letter - ord("@"), letters, 0)
+                        )
+                    require_few_cells(rows, columns)
 
 
 def _named(name: str, names: list[str]) -> str:
@@ -53,7 +80,9 @@ def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
         return next(iter(tables.values()))
     if any("sheet" in table for table in tables.values()):
         raise InputError("several sheets make a new column 'sheet', but there is one; rename it")
-    return pd.concat([table.assign(sheet=name) for name, table in tables.items()], ignore_index=True)
+    stacked = pd.concat([table.assign(sheet=name) for name, table in tables.items()], ignore_index=True)
+    stacked.attrs = next(iter(tables.values())).attrs
+    return stacked
 
 
 def _has_columns(sheet: CalamineSheet, table: pd.DataFrame, merges: bool) -> bool:

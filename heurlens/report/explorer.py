@@ -21,7 +21,8 @@ def describe(model: "Model", runs: Runs, suggested: Setting) -> dict[str, Any] |
     if not fitting or not fitting[-1].plan.parameters:
         return None
     models = [each.description() for each in fitting]
-    factors = models[-1]["factors"]
+    # The wider model can lack a factor of the plan, if the runs are too few to fit them all.
+    factors = list({factor["name"]: factor for each in models for factor in each["factors"]}.values())
     names = [factor["name"] for factor in factors]
     for each in models:
         each["places"] = [names.index(factor["name"]) for factor in each.pop("factors")]

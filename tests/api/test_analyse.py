@@ -18,7 +18,8 @@ from heurlens.api.starting import start
 from heurlens.cli.app import app
 from heurlens.design.analysis_options import AnalysisOptions
 from heurlens.experiment.loading import Project
-from heurlens.readers.dataset import ReadOptions, read_dataset
+from heurlens.readers.dataset import read_dataset
+from heurlens.readers.options import ReadOptions
 from heurlens.readers.tables import read_table
 from heurlens.stages.running import confirm, explore
 from tests.analysis.made_runs import race, random_design

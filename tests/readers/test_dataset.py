@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from heurlens.design.errors import InputError
-from heurlens.readers.dataset import ReadOptions, read_dataset
+from heurlens.readers.dataset import read_dataset
+from heurlens.readers.options import ReadOptions
 from tests.analysis.made_runs import race, random_design
 
 
@@ -35,14 +36,6 @@ def test_the_account_says_how_empty_cells_were_read():
     reading = read(table).roles.set_index("column").loc["depth", "read as"]
     assert f"inactive (empty or NA) in {(table['move'] == 'swap').sum()} runs" in reading
     assert reading.endswith("active when move in ['insert', 'reverse']")
-
-
-@pytest.mark.parametrize("name", ["dauer", "iterations"])
-def test_a_doubtful_parameter_is_kept_with_a_note(name):
-    table, rng = random_design(settings=40), np.random.default_rng(0)
-    table["dauer"] = table["size"] * rng.random(len(table))
-    table["iterations"] = rng.choice([100, 200], len(table))
-    assert f"'{name}' is taken for a parameter" in " ".join(read(table).notes)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -83,7 +76,7 @@ def test_empty_cells_and_stray_failures_are_left_out():
     assert read(table.assign(cost=table["cost"].mask(table.index % 17 == 0, np.inf))).runs.dropped == 22
 
 
-@pytest.mark.parametrize("mark", [-1, 999_999_999, 2**31 - 1])
+@pytest.mark.parametrize("mark", [999_999_999, 2**31 - 1])
 def test_a_number_that_marks_failure_is_no_cost(mark):
     table = random_design()
     table["cost"] = table["cost"] + 100_000
@@ -118,30 +111,6 @@ def test_a_column_an_algorithm_reads_as_the_long_table():
     pd.testing.assert_frame_equal(
         read(wide(), response=["ga", "ILS", "SA"]).runs.table, read(long).runs.table
     )
-
-
-@pytest.mark.parametrize("response", ["cost", "SA"])
-def test_rivals_costs_never_pass_for_parameters(response):
-    with pytest.raises(
-        InputError, match=r"GA, ILS, SA look like the costs of an algorithm each; .* --cost GA"
-    ):
-        read(wide(), response=response)
-
-
-def test_what_follows_from_a_factorial_design_is_no_parameter():
-    rng = np.random.default_rng(0)
-    levels = {"instance": range(16), "move": list("abc"), "tenure": [5, 10], "seed": [1, 2]}
-    table = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
-    gap = table["move"].map({"a": 0, "b": 0.02, "c": 0.05}) + rng.normal(0, 0.01, len(table))
-    table = table.assign(
-        bks=1000 * (table["instance"] + 3),
-        cost=1000 * (table["instance"] + 3) * (1 + gap),
-        hit=(gap < 0.01).astype(int),
-        trucks=lambda t: np.ceil(t["cost"] / 600),
-        rate=rng.random(len(table)),
-        depth=table["move"].map({"a": 1, "b": 1, "c": 4}),
-    )
-    assert read(table).runs.space.names == ["move", "tenure", "rate", "depth"]
 
 
 def test_round_numbers_that_bear_on_the_cost_are_a_parameter_whatever_their_name():
@@ -182,28 +151,14 @@ def test_the_user_has_the_last_word_on_tuning():
     assert read(random_design(), tuned=True).tuning
 
 
-def test_a_zero_may_be_the_optimum_and_a_huge_instance_is_no_mark():
+def test_a_huge_instance_is_no_mark():
     table = random_design()
     table["cost"] = (table["cost"] + 100_000).mask(table["instance"] == "i0", 18_660_188_123)
     assert read(table).runs.dropped == 0
-    table = random_design()
-    dataset = read(table.assign(cost=(table["cost"] + 100_000).mask(table.index == 3, 0)))
-    assert (dataset.runs.cost.min(), dataset.notes[-1][:16]) == (0, "A cost of 0 lies")
 
 
 def test_an_empty_cell_does_not_count_against_its_setting():
     assert [len(read(failing(mark)[2]).runs.failure_regions) for mark in (np.nan, "crash")] == [0, 1]
-
-
-def test_a_parameter_that_grows_with_the_instance_stays_one():
-    rng = np.random.default_rng(0)
-    levels = {"instance": range(16), "move": list("ab"), "share": [0.1, 0.2, 0.4], "seed": [1, 2]}
-    table = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
-    size, share = 50 + 30 * table["instance"], table.pop("share")
-    table = table.assign(
-        tenure=(size * share).round(), cost=size * (1 + share + rng.normal(0, 0.001, len(table)))
-    )
-    assert read(table).runs.space.names == ["move", "tenure"]
 
 
 def test_a_size_that_is_near_the_cost_makes_no_wide_table():

@@ -12,8 +12,9 @@ from heurlens.api.next_study import confirming_study
 from heurlens.design.domains import Levels, Range
 from heurlens.design.errors import InputError
 from heurlens.readers.configspace import from_json, from_pcs
-from heurlens.readers.dataset import ReadOptions, read_dataset
-from tests.needs import need_module, need_program
+from heurlens.readers.dataset import read_dataset
+from heurlens.readers.options import ReadOptions
+from tests.needs import need_module, need_program, need_r_package
 
 IRACE_LOGS = [
     "dang_acotsp/irace.Rdata",
@@ -275,3 +276,80 @@ def test_optunas_constraints_steps_and_unfinished_trials(tmp_path):
         assert set(dataset.failures["status"]) == {"infeasible"}
     parameters = yaml.safe_load(confirming_study(read(study), 0))["studies"]["confirming"]["parameters"]
     assert (parameters["width"], parameters["depth"]) == (list(range(32, 257, 32)), "integer(1, 100)")
+
+
+@pytest.mark.parametrize("journal", [False, True])
+def test_optunas_own_files_are_read_and_left_as_they_are(tmp_path, journal):
+    need_module("optuna")
+    import optuna
+    from optuna.storages.journal import JournalFileBackend
+
+    path = tmp_path / "my study.log"
+    storage = (
+        optuna.storages.JournalStorage(JournalFileBackend(str(path))) if journal else f"sqlite:///{path}"
+    )
+    study = optuna.create_study(storage=storage, study_name="first", direction="maximize")
+    study.optimize(lambda trial: trial.suggest_float("a", 0.1, 9, log=True), n_trials=8)
+    before, runs = path.read_bytes(), read(path).runs
+    assert sorted(runs.table["cost"]) == sorted(trial.value for trial in study.trials)
+    assert (runs.maximise, runs.space["a"].domain, path.read_bytes()) == (
+        True,
+        Range(0.1, 9, log=True),
+        before,
+    )
+    optuna.create_study(storage=storage, study_name="second")
+    with pytest.raises(InputError, match="'first' and 'second'; name one"):
+        read(path)
+    assert len(read(path, sheet="first").runs) == 8
+
+
+def test_an_ablation_log_of_irace_3_and_instances_with_arguments(tmp_path):
+    need_r_package("irace")
+    code = """
+    library(irace); setwd(commandArgs(TRUE))
+    space <- readParameters(text = 'x "-x " r (0, 1)\\nkind "-k " c (a, b)\\nn "-n " i (1, 99)')
+    cost <- function(experiment, scenario) list(cost = 9 * experiment$configuration$x + runif(1))
+    scenario <- list(targetRunner = cost, instances = paste0("d/", 1:6, ".tsp 7"), maxExperiments = 200)
+    scenario <- c(scenario, list(seed = 1, logFile = "irace.Rdata"))
+    if (packageVersion("irace") < "4") irace(scenario, space) else irace(c(scenario, parameters = space))
+    ablation("irace.Rdata", ablationLogFile = "ablation.Rdata")
+    """
+    run_r(code, tmp_path)
+    script = "cat(sum(!is.na(get(load(commandArgs(TRUE)))$experiments)))"
+    dataset = read(tmp_path / "ablation.Rdata")
+    assert len(dataset.runs) == int(run_r(script, tmp_path / "ablation.Rdata"))
+    assert dataset.runs.space.names == ["x", "kind", "n"]
+    assert "instances/*.tsp}" in confirming_study(dataset, 0)
+
+
+def test_an_aslib_scenario_has_its_features_and_counts_its_time_outs(shared):
+    folder = shared / "runs/aslib_cpmp_2015"
+    dataset, text = read(folder), (folder / "algorithm_runs.arff").read_text()
+    assert dataset.failures["status"].value_counts().to_dict() == {
+        each: text.count(f",{each}") for each in ("memout", "timeout")
+    }
+    space = dataset.runs.space
+    assert ([each.name for each in space.parameters], len(space.features), len(dataset.runs)) == (
+        ["algorithm"],
+        22,
+        2108,
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "maximise", "costs"), [("runtime", False, [1, 2, 9, 9]), ("solution_quality", True, [1, 2, 90])]
+)
+def test_an_aslib_scenario_gives_the_cut_off_and_the_direction(tmp_path, kind, maximise, costs):
+    described = {
+        "performance_measures": ["m"],
+        "performance_type": [kind],
+        "maximize": [maximise],
+        "algorithm_cutoff_time": 9,
+    }
+    (tmp_path / "description.txt").write_text(json.dumps(described))
+    header = "".join(f"@ATTRIBUTE {name} STRING\n" for name in ("instance_id", "algorithm", "m", "runstatus"))
+    (tmp_path / "algorithm_runs.arff").write_text(
+        f"{header}@DATA\np,a,1,ok\np,b,90,timeout\nq,a,?,crash\nq,b,2,ok\n"
+    )
+    runs = read(tmp_path).runs
+    assert (sorted(runs.table["m"]), runs.maximise) == (costs, maximise)

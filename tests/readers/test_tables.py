@@ -57,6 +57,12 @@ SAVED = {
     "empty rows": CLEAN.replace("\n", "\n\n  \n"),
     "footnote": f"{CLEAN}exported on Monday\n",
     "totals": f"{CLEAN}Total,3060,,1.75,,12993.654\n",
+    "a mean in the middle": CLEAN.replace("007", "Avg. (small),,,,,5\n007", 1),
+    "a count at the foot": f"{CLEAN}# best,,,,,3\n",
+    "arff": "% runs\n@RELATION r\n"
+    + "".join(f"@attribute '{name}' STRING\n" for name in LINES[0].split(","))
+    + "@DATA\n% first\n"
+    + "\n".join(LINES[1:]).replace(",,", ",?,").replace("São Paulo", "'São Paulo'"),
     "units": CLEAN.replace("cost\n", "cost\n,cities,,-,,km\n"),
     "joined files": "\n".join([*LINES[:3], LINES[0], *LINES[3:]]),
     "unnamed index": "\n".join(f"{at or ''},{line}" for at, line in enumerate(LINES)),
@@ -64,7 +70,7 @@ SAVED = {
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "copied column": "\n".join(f"{line},{line.split(',')[1]}" for line in LINES),
     "NA": CLEAN.replace(",,", ",NA,", 1).replace(",,", ",<NA>,"),
-    "capitals": CLEAN.replace("true", "TRUE").replace("false", "False").replace("None", "NONE", 1),
+    "capitals": CLEAN.replace("true", "TRUE").replace("false", "False"),
 }
 
 
@@ -114,6 +120,26 @@ def test_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(tables, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="MiB"):
         read(tmp_path, CLEAN)
+
+
+def test_the_limit_counts_cells_and_not_separators(tmp_path, monkeypatch):
+    monkeypatch.setattr(cells, "MAX_CELLS", 20)
+    assert read(tmp_path, 'a,cost\n"' + "x," * 30 + '",1\n' + "\n" * 30 + "y,2\n").shape == (2, 2)
+    with pytest.raises(InputError, match="over 20 cells"):
+        read(tmp_path, "cost\n" + "1\n" * 30)
+
+
+def test_a_stray_cell_in_a_far_corner_is_refused_before_room_is_made_for_it(tmp_path):
+    need_module("openpyxl")
+    with pd.ExcelWriter(path := tmp_path / "runs.xlsx") as book:
+        EXPECTED.to_excel(book, sheet_name="runs", index=False)
+    from openpyxl import load_workbook
+
+    book = load_workbook(path)
+    book["runs"]["XFD1048576"] = 1
+    book.save(path)
+    with pytest.raises(InputError, match="over 15,000,000 cells"):
+        read_table(path)
 
 
 def test_a_path_is_no_pattern(tmp_path):

@@ -8,12 +8,14 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis import codes
+from heurlens.analysis.arrays import Ints
 from heurlens.design.domains import MAX_MEMBERS, Domain, Levels, Range, extent
 from heurlens.design.errors import InputError
 from heurlens.design.values import spell
 
 INACTIVE = ("", "NA", "<NA>")
-NO_NUMBER = ("", "na", "<na>", "n/a", "#n/a", "nan", "null", "-", "–", "—")
+NO_NUMBER = ("", "na", "<na>", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—")
 """In any letter case, what stands for a missing value among numbers."""
 
 MANY_VALUES = 20
@@ -36,11 +38,11 @@ def as_levels(column: pd.Series, declared: tuple[str, ...] = ()) -> pd.Series:
     given = isinstance(column.dtype, pd.CategoricalDtype)
     if column.dtype == object:  # which may hold lists, and in which True equals 1
         column = column.map(spell, na_action="ignore")
-    codes, values = pd.factorize(column, sort=given)
+    found, values = pd.factorize(column, sort=given)
     names = [name if name in declared else name.strip() for name in map(spell, values.tolist())]
     kept = [name for name in dict.fromkeys(names) if name not in INACTIVE or name in declared]
     position = {name: index for index, name in enumerate(kept if given else sorted(kept, key=_natural))}
-    recoded = np.array([*(position.get(name, -1) for name in names), -1])[codes]
+    recoded = np.array([*(position.get(name, -1) for name in names), -1])[found]
     levels = pd.Categorical.from_codes(recoded, list(position), ordered=given and column.cat.ordered)
     return pd.Series(levels, index=column.index, name=column.name)
 
@@ -85,7 +87,28 @@ def stray_word(levels: pd.Series) -> str | None:
     return words[0] if words and (many or rare) else None
 
 
-def unevenness(values: np.ndarray) -> float:
+def constant_within(column: pd.Series | Ints, groups: Ints) -> bool:
+    return bool(codes.constant_within(pd.factorize(column)[0], groups))
+
+
+def is_crossed(column: pd.Series, instances: Ints, share: float = 0.8) -> bool:
+    """Whether most instances have the same several values of it, equally often."""
+    values = pd.factorize(column)[0] + 1
+    mixtures = pd.Series(pd.util.hash_array(values)).groupby(instances).agg(["sum", "nunique"])
+    usual = mixtures[mixtures["nunique"] > 1]["sum"].value_counts()
+    return bool(len(mixtures) > 2 and len(usual) and usual.iloc[0] >= share * len(mixtures))
+
+
+def evenly_spread(column: pd.Series) -> bool:
+    """Whether uniform or log-uniform draws could have given these values (Kolmogorov's test at 0.1%)."""
+    values = np.sort(column.dropna().to_numpy())
+    scales = [values, np.log(values)] if values[0] > 0 else [values]
+    return bool(
+        np.isfinite(values).all() and min(map(_unevenness, scales)) < 1.95 / np.sqrt(column.nunique())
+    )
+
+
+def _unevenness(values: np.ndarray) -> float:
     """The Kolmogorov distance of sorted values from a uniform distribution over their range."""
     spread = (values - values[0]) / (values[-1] - values[0])
     return float(np.abs(spread - np.linspace(0, 1, len(values))).max())
@@ -95,7 +118,7 @@ def _looks_logarithmic(column: pd.Series) -> bool:
     values = np.sort(column.dropna().to_numpy())
     if values[0] <= 0 or values[-1] < 20 * values[0]:
         return False
-    return 2 * unevenness(np.log(values)) < unevenness(values)
+    return 2 * _unevenness(np.log(values)) < _unevenness(values)
 
 
 def _numbers_and_words(levels: pd.Series) -> tuple[int, list[str]]:

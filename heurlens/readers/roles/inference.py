@@ -1,14 +1,14 @@
 """Any table of runs as `Runs`: which columns are parameters, which are features, and which are neither."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from heurlens.analysis.labels import Declared, by_column, find_column, with_plain_labels
+from heurlens.analysis.labels import Declared, by_column, find_column, fold, with_plain_labels
 from heurlens.analysis.runs import Runs
 from heurlens.design.distributions import domain_of, read_distribution, read_value
 from heurlens.design.domains import Domain, Levels, Range
@@ -17,10 +17,18 @@ from heurlens.design.experiment_design import Design
 from heurlens.design.space import Factor, Space
 from heurlens.design.values import spell
 from heurlens.readers.design import is_blocked
-from heurlens.readers.roles.columns import NO_NUMBER, as_levels, as_numbers, observed_domain, tidy
+from heurlens.readers.questions import Doubt
+from heurlens.readers.roles.columns import (
+    NO_NUMBER,
+    as_levels,
+    as_numbers,
+    constant_within,
+    is_numeric,
+    observed_domain,
+    tidy,
+)
 from heurlens.readers.roles.dependence import condition_of, dependent_groups
-from heurlens.readers.roles.patterns import constant_within
-from heurlens.readers.roles.set_aside import columns_to_set_aside
+from heurlens.readers.roles.measurements import A_SEED, columns_to_set_aside
 
 
 @dataclass(frozen=True)
@@ -40,8 +48,12 @@ def infer_roles(
     parameters: Declared = None,
     features: Declared = None,
     ignore: Iterable[str] = (),
+    aside: Mapping[str, str] | None = None,
 ) -> Roles:
-    """Named columns get the role asked for. The data decide the rest: `ignore` leaves a column out."""
+    """Named columns get the role asked for.
+
+    `aside` holds those already known to have none, with the reason.
+    """
     table = with_plain_labels(table)
     response = find_column(table, response)
     instance = None if instance is None else find_column(table, instance)
@@ -52,14 +64,17 @@ def infer_roles(
     cost, names = _costs(table[response]), _instance_names(table, instance)
     instances = pd.factorize(names)[0]
 
-    set_aside = {name: "an outcome of the run" for name in _own_outcomes(table) if name not in taken}
+    set_aside = dict.fromkeys(_own_outcomes(table), "an outcome of the run") | dict(aside or {})
+    set_aside = {name: reason for name, reason in set_aside.items() if name not in taken}
     free = pd.DataFrame({name: tidy(table[name]) for name in table if name not in (*taken, *set_aside)})
     # With about one run per instance, every column is constant within an instance.
     repeated = instance is not None and is_blocked(instances)
     found = [n for n in free if repeated and free[n].nunique() > 1 and constant_within(free[n], instances)]
-    set_aside |= columns_to_set_aside(
-        free, found, cost.where(np.isfinite(cost)), instances if repeated else 0 * instances
-    )
+    if is_own_run_table(table):
+        set_aside |= {"seed": A_SEED} if "seed" in free else {}
+    else:
+        set_aside |= columns_to_set_aside(free, found, cost.where(np.isfinite(cost)), instances * repeated)
+    _ask_about_spellings(free.drop(columns=list(set_aside), errors="ignore"))
 
     columns, factors = {}, []
     for name in table:
@@ -68,7 +83,10 @@ def infer_roles(
                 written = (parameters | features).get(name)
                 columns[name], factor = _factor(free[name] if name in free else table[name], written)
                 if instance and name in features and not constant_within(columns[name], instances):
-                    raise InputError("it varies within an instance, so it is no feature; make it a parameter")
+                    raise InputError(
+                        "it varies within an instance, so it is no feature; make it a parameter, or a part "
+                        "of the instance's name"
+                    )
             factors.append(replace(factor, role="feature") if name in (*features, *found) else factor)
     if not factors:
         why = "".join(f"; '{name}' is {reason}" for name, reason in set_aside.items())
@@ -78,6 +96,21 @@ def infer_roles(
     return Roles(
         Runs.of(typed, space, response, instance, maximise, Design(blocked=repeated)), set_aside, typed
     )
+
+
+def _ask_about_spellings(columns: pd.DataFrame) -> None:
+    """A rare `ACS` among many `acs` is probably a slip. Spellings in regular use are different levels."""
+    for name in (name for name in columns if not is_numeric(columns[name])):
+        counts = columns[name].value_counts()
+        usual = {fold(level): level for level in counts.index[::-1]}
+        if slips := [level for level in counts.index if 3 * counts[level] <= counts[usual[fold(level)]]]:
+            levels = list(columns[name].cat.categories)
+            readings = {"One level": [each for each in levels if each not in slips], "Two levels": levels}
+            raise Doubt(
+                f"'{name}' holds '{usual[fold(slips[0])]}', and also '{slips[0]}' in {counts[slips[0]]:,} "
+                "runs. Are they the same?",
+                {reading: {"parameters": {name: each}} for reading, each in readings.items()},
+            )
 
 
 def _costs(column: pd.Series) -> pd.Series:

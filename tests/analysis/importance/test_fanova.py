@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import heurlens as hl
 from benchmarks.importance_accuracy import ishigami_error, known_error, online_lda, race_error
 from benchmarks.importance_rates import rates
 from benchmarks.importance_studies import KNOWN, noisy_study, race
@@ -204,3 +205,14 @@ def test_totals_add_up_the_shares_of_each_order():
     assert list(result.totals["share"]) == pytest.approx(list(result.table.groupby("order")["share"].sum()))
     both = pd.concat([result.table, result.totals])
     assert both["share"].between(both["low"], both["high"]).all()
+
+
+@pytest.mark.parametrize(("effect", "least", "most"), [(0, 0, 5), (2, 40, 40)])
+def test_a_sole_parameter_clears_its_floor_if_it_matters(effect, least, most):
+    table = pd.DataFrame({"instance": np.repeat(range(30), 2), "move": ["a", "b"] * 30})
+    costs = (
+        100 + np.random.default_rng(seed).normal(size=60) + effect * (table["move"] == "a")
+        for seed in range(40)
+    )
+    found = [hl.fanova(table.assign(cost=cost), "cost", "instance", resamples=2).table for cost in costs]
+    assert least <= sum(each["clears_floor"][0] for each in found) <= most

@@ -1,0 +1,60 @@
+"""A scenario of ASlib, the algorithm selection library (Bischl et al., 2016)."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from heurlens.analysis.labels import find_column
+from heurlens.design.errors import InputError, located
+from heurlens.design.yaml_files import read_yaml
+from heurlens.readers.cells import NOTES
+from heurlens.readers.questions import Options
+from heurlens.readers.roles.columns import as_numbers
+from heurlens.readers.tables import read_table
+
+_INSTANCE = "instance_id"
+
+
+def is_scenario(folder: Path) -> bool:
+    return (folder / "algorithm_runs.arff").is_file()
+
+
+def read_scenario(folder: Path, given: Options) -> tuple[pd.DataFrame, Options]:
+    """The runs, and the user's options with the scenario's own where there are none."""
+    with located(folder / "description.txt"):
+        described = read_yaml(folder / "description.txt")
+        if not isinstance(described, dict) or not described.get("performance_measures"):
+            raise InputError("it names no performance_measures; analyse algorithm_runs.arff itself")
+    runs = read_table(folder / "algorithm_runs.arff", [_INSTANCE, "algorithm"])
+    measures = [find_column(runs, name) for name in _listed(described["performance_measures"])]
+    cost = find_column(runs, next(iter(_listed(given.get("response", measures)))))
+
+    def about_the_cost(key: str) -> Any:
+        return dict(zip(measures, _listed(described.get(key)), strict=False)).get(cost)
+
+    cutoff = described.get("algorithm_cutoff_time")
+    if about_the_cost("performance_type") == "runtime" and isinstance(cutoff, int | float):
+        # Scenarios give such a run the cut-off, ten times that, its time until it crashed, or nothing.
+        unsolved = runs[find_column(runs, "runstatus")] != "ok"
+        runs[cost] = as_numbers(runs[cost]).mask(unsolved, cutoff).clip(upper=cutoff)
+        runs.attrs[NOTES] += [
+            f"A run that did not finish counts as the cut-off, {cutoff:,g} s, so slow algorithms are slower "
+            "than they seem."
+        ]
+    own = {
+        "response": cost,
+        "instance": _INSTANCE,
+        "maximise": about_the_cost("maximize") is True,
+        "literal_costs": True,
+    }
+    if (folder / "feature_values.arff").is_file():
+        features = read_table(folder / "feature_values.arff", [_INSTANCE]).drop(
+            columns="repetition", errors="ignore"
+        )
+        own["feature_table"] = features.groupby(_INSTANCE, as_index=False).mean(numeric_only=True)
+    return runs.drop(columns=[name for name in measures if name != cost]), own | given | {"response": cost}
+
+
+def _listed(given: Any) -> list[Any]:
+    return given if isinstance(given, list) else [given]

@@ -1,0 +1,128 @@
+"""What names the instances: one column, or several together."""
+
+from collections.abc import Container
+
+import numpy as np
+import pandas as pd
+
+from heurlens.analysis.codes import row_codes
+from heurlens.analysis.wording import quoted
+from heurlens.readers.questions import Doubt
+from heurlens.readers.roles import names
+from heurlens.readers.roles.columns import (
+    as_levels,
+    as_numbers,
+    constant_within,
+    is_crossed,
+    is_numeric,
+    tidy,
+)
+from heurlens.readers.roles.dependence import condition_of
+
+_FEWEST_NAMES = 8
+_DOMINANT = 0.9
+"""The share of the cost's variance from which a column is more likely a size than a parameter."""
+
+
+def with_blanks_filled(table: pd.DataFrame, free: list[str], instance: list[str]) -> pd.DataFrame:
+    """An instance's name and features are often written once, or in merged cells, for all its rows."""
+    table, last = table.copy(), max(map(table.columns.get_loc, instance))
+    for name in (
+        name
+        for name in table.columns[: last + 1]
+        if name in instance or name in names.SIZE or name in names.CLASS
+    ):
+        if 3 * table[name].isna().sum() >= len(table) and table[name][:1].notna().all():
+            table[name] = table[name].ffill()
+    groups = pd.Series(row_codes(table[instance].astype(str)), table.index)
+    for name in (name for name in free if table[name].hasnans):
+        own = (column := tidy(table[name])).groupby(groups)
+        once = column.notna().equals(~groups.duplicated())
+        if (
+            column.nunique() > 1
+            and own.nunique().max() == 1
+            and (once or not _is_conditional(name, table[free]))
+        ):
+            table[name] = own.transform("first")
+    return table
+
+
+def _is_conditional(name: str, columns: pd.DataFrame) -> bool:
+    return condition_of(name, columns.apply(tidy)) is not None
+
+
+def row_names(table: pd.DataFrame) -> str | None:
+    """A first column of text that differs in every row, beside numbers alone, as in a paper's table."""
+    first, *others = [tidy(column) for _, column in table.items()] or [None]
+    if first is None or is_numeric(first) or not first.is_unique or first.name in names.RUN_NUMBER:
+        return None
+    return (
+        str(first.name)
+        if others and not any(each.nunique() < len(each) / 2 for each in others[-2:])
+        else None
+    )
+
+
+def joined(table: pd.DataFrame, parts: list[str], name: str) -> pd.DataFrame:
+    """With one column that names the instances. The other parts stay, and are features."""
+    texts = [as_levels(table[part], declared=("NA",)).astype(object) for part in parts]
+    return table.assign(**{name: texts[0].str.cat(texts[1:], sep=" ")})
+
+
+def ask_about_the_instance(
+    free: pd.DataFrame, cost: pd.Series, instance: pd.Series | None, before: Container[str]
+) -> None:
+    """Taken for a parameter, a size or an instance's name would be advised.
+
+    `before` holds the columns to the left of the instance.
+    """
+    logs = np.log(cost.where(cost > 0)) if cost.min() > 0 else cost
+    columns = {name: tidy(free[name]) for name in free}
+    columns = {name: x for name, x in columns.items() if 1 < x.nunique() <= len(x) / 2 and x.notna().all()}
+
+    def explained(column: pd.Series) -> float:
+        return float(logs.groupby(column, observed=True).transform("mean").var() / (logs.var() or 1))
+
+    if instance is None:
+        for name, column in columns.items() if len(columns) > 1 else ():
+            counts = column.value_counts()
+            even = (
+                len(counts) >= _FEWEST_NAMES
+                and counts.quantile(0.2) == counts.max()
+                and not is_numeric(column)
+            )
+            if (even or name in names.SIZE) and explained(column) > 0.5:
+                raise Doubt(
+                    f"Does '{name}' name the instances, or is it a parameter?",
+                    {"The instances": {"instance": name}, "A parameter": {"parameters": [name]}},
+                )
+        return
+    codes, numbered = pd.factorize(instance)[0], as_numbers(instance).notna().all()
+    parts = [
+        name
+        for name, column in columns.items()
+        if (
+            name in names.SIZE
+            or (
+                numbered
+                and (
+                    name in names.CLASS
+                    or (is_numeric(column) and not names.is_measured(name) and explained(column) > _DOMINANT)
+                )
+            )
+        )
+        and is_crossed(column, codes, share=0.5)
+    ]
+    if parts:
+        # What describes an instance usually stands before its number, and what was varied after it.
+        leading = [name for name in columns if name in before and not constant_within(columns[name], codes)]
+        wider = list(dict.fromkeys([*leading, *parts]))
+        varied = any(name not in wider and not is_numeric(column) for name, column in columns.items())
+        readings = {
+            f"Yes, with {quoted(each)}": {"instance": [*each, instance.name]}
+            for each in ([wider, parts] if varied else [parts])
+        }
+        raise Doubt(
+            f"One '{instance.name}' has several values of {quoted(parts)}. Are those different instances?",
+            readings | {"No, they are settings": {"parameters": parts}},
+        )

@@ -1,0 +1,47 @@
+"""What the names of columns, and the words in them, usually mean."""
+
+import re
+
+from heurlens.analysis.labels import words
+
+
+class Kind:
+    """Matches a whole name, or with `anywhere` one of its words, in any letter case and punctuation."""
+
+    def __init__(self, pattern: str, anywhere: bool = False) -> None:
+        self._pattern = re.compile(rf".*\b({pattern})\b.*" if anywhere else pattern)
+
+    def __contains__(self, name: object) -> bool:
+        return bool(self._pattern.fullmatch(words(name)))
+
+
+SEED = Kind(r"(\w+ )*(seed|random state|rng)( (id|value|number|no|nr))?")
+RUN_NUMBER = Kind(
+    r"id|uuid|unnamed \d+|index|(index )?level 0|number|no|nr|"
+    r"(run|lauf|rep|repeat|replicate|replication|repetition|trial|row|experiment)"
+    r"( (number|num|no|nr|id|index|idx))?"
+)
+RECORD = Kind(r"message|comments?|notes?|remarks?|host(name)?|date(time)?( start| complete| end)?|timestamp")
+BOUND = Kind(r"(\w+ )*bks|bkv|best ?known( \w+)?|opt|optimum|optimal( \w+)?|[lu]b\d?|(lower |upper )?bound")
+SIZE = Kind(
+    r"((n|num|nb|no|number)( of)? ?)?(jobs|machines|customers|nodes|vertices|edges|cities|items|tasks)|"
+    r"[nmve]|dim|dimensions?|(instance|problem) size"
+)
+CLASS = Kind(r"size|class|set|group|family|type|category|data ?set|benchmark")
+RESULT = Kind(
+    r"costs?|gap|dev|deviation|rpd|objective|obj|value|fitness|score|loss|error|accuracy|quality|result|makespan|length|distance",
+    anywhere=True,
+)
+TIME = Kind(
+    r"\w*time|seconds|secs?|cpu|wall\w*|elapsed|took|duration|par ?\d+|\w*zeit|t(i?empo|emps)|\w*tijd",
+    True,
+)
+STATISTIC = Kind(r"best|worst|mean|avg|average|median|std|stdev|sd|memory|mem|vehicles|routes|optimal", True)
+COUNT = Kind(r"iterations|iters|evaluations|evals|nodes|steps", anywhere=True)
+SETTING = Kind(r"max|min|limit|budget|cutoff|weight|penalty|factor|rate|threshold|per|window", anywhere=True)
+GAIN = Kind(r"profit|benefit|accuracy|reward|revenue|utility|throughput|hypervolume|auc|f1", anywhere=True)
+
+
+def is_measured(name: object) -> bool:
+    """Whether it is the name of something that a run gives, and that nobody sets."""
+    return (name in RESULT or name in TIME or name in STATISTIC) and name not in SETTING
