@@ -2,9 +2,10 @@
 
 import fcntl
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -32,8 +33,7 @@ class Occasion:
     answer: Literal["same", "new"] | None = None
     retry_failures: bool = False
     queued: bool = False
-    """Then this is a cluster's login node, where long runs are unwelcome and the solver may behave
-    otherwise."""
+    """Then this is a cluster's login node. Long runs are unwelcome there, and may give other results."""
 
 
 @dataclass(frozen=True)
@@ -74,27 +74,16 @@ class Recognition:
         print(f"{self.study.name}: {message}", file=sys.stderr)
 
     def learn_whether_it_repeats(self, version: Version) -> None:
-        """After a solver's first runs, if that is quick.
-
-        It also shows runs that have disturbed each other.
-        """
-        if (
-            version.repeats is not None
-            or self.study.is_built_in
-            or self.occasion.queued
-            or not may_repeat(self.study, version)
-        ):
+        """After a solver's first runs, if that is quick. This also shows runs that disturb each other."""
+        if version.repeats is not None or self.study.is_built_in or self.occasion.queued:
             return
-        replay = Replay(
-            self.study, self._survey.found_by(Finder(self.study, version, self.snapshot)), self.occasion.cores
-        )
-        if replay.chosen and replay.seconds(replay.chosen) < QUICK_REPLAY:
+        replay = self._replay_of(version)
+        if may_repeat(self.study, version) and replay.chosen and replay.seconds(replay.chosen) < QUICK_REPLAY:
             verdict = replay.verdict(None)
-            # Replays that agree with each other, though not with runs made a moment ago, prove a disturbance
-            # too.
-            version.retired, version.repeats = verdict.disturbed or verdict.certain, not verdict.difference
+            # Replays that agree with each other, but not with runs made a moment ago, also prove it.
+            version.disturbed, version.repeats = verdict.disturbed or verdict.certain, not verdict.difference
             version.save()
-            if version.retired:
+            if version.disturbed:
                 raise InputError(DISTURBED)
             if verdict.varies:
                 self._say(_DOES_NOT_REPEAT)
@@ -106,23 +95,31 @@ class Recognition:
     def _survey(self) -> Survey:
         return Survey(self.study)
 
-    def _candidates(self) -> Iterator[tuple[Version, Replay]]:
-        """Of those that hold runs which the study wants: each with today's files, or else the one used
-        last."""
-        versions = [each for each in Version.all_in(self.occasion.store) if not each.retired]
+    def _replay_of(self, version: Version) -> Replay:
+        stored = self._survey.found_by(Finder(self.study, version, self.snapshot))
+        return Replay(self.study, stored, 1 if self.occasion.queued else self.occasion.cores)
+
+    def _candidates(self) -> list[tuple[Version, Replay]]:
+        """The versions with today's files; or else the one used last; or else those of an earlier release."""
+        trusting = not self.study.config.solver.replay
+        versions = [
+            each
+            for each in Version.all_in(self.occasion.store)
+            if not each.retired and (trusting or not each.disturbed)
+        ]
         described = [each for each in versions if each.call == self.study.call]
-        same = [each for each in described if not each.changed_files(self.snapshot)]
-        edited = [each for each in described if each not in same]
-        for group in (same, edited, [each for each in versions if each.call is None]):
-            found = False
-            for version in group:
-                if stored := self._survey.found_by(Finder(self.study, version, self.snapshot)):
-                    found, cores = True, 1 if self.occasion.queued else self.occasion.cores
-                    yield version, Replay(self.study, stored, cores)
-                    if group is edited:
-                        break
-            if found:
-                return
+        unchanged = [each for each in described if not each.changed_files(self.snapshot)]
+
+        def with_wanted_runs(group: Iterable[Version]) -> Iterator[tuple[Version, Replay]]:
+            return ((each, replay) for each in group if (replay := self._replay_of(each)).stored)
+
+        same = list(with_wanted_runs(unchanged))
+        if same and self.occasion.answer != "same":
+            return same
+        edited = list(islice(with_wanted_runs(each for each in described if each not in unchanged), 1))
+        # The user may have stopped a needless solving, to say that the solver is the same.
+        found = sorted(same + edited, key=lambda candidate: -len(candidate[1].stored))
+        return found or list(with_wanted_runs(each for each in versions if each.call is None))
 
     def _examine(self, version: Version, replay: Replay) -> Recognised | str:
         """The version if its runs stand, or else the reason why they do not."""

@@ -22,8 +22,7 @@ from heurlens.experiment.store import Record
 from heurlens.experiment.study import Study
 
 _SURVEYED_INSTANCES = 20
-"""In each split.
-The store is searched for the runs on these, so that a large study starts as fast as a small one."""
+"""In each split. Only their runs are looked up, so that a large study starts as fast as a small one."""
 _SURVEYED_SETTINGS = 40
 _FEWEST, _MOST = 4, 32
 """Runs that are repeated."""
@@ -203,8 +202,7 @@ class Replay:
             if each.status == "ok"
         ):
             return Verdict(difference, varies=True, disturbed=unlike > 1)
-        # A solver that goes by the clock can find the optimum three times, where the stored run just missed
-        # it.
+        # A solver that goes by the clock can find the optimum three times where the stored run missed it.
         return Verdict(difference, certain=bool(repeats) or len(differ) == len(runs))
 
     def finds_a_crash_mended(self, repeats: bool | None) -> bool:

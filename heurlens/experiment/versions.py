@@ -33,6 +33,8 @@ class Version:
     """Goes up whenever its failed runs are to be tried again."""
     retired: bool = False
     """`--new-solver` has replaced it."""
+    disturbed: bool = False
+    """Its runs were seen to disturb each other."""
 
     @classmethod
     def all_in(cls, store: Path) -> Iterator["Version"]:

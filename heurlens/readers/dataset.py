@@ -32,6 +32,7 @@ from heurlens.readers.shaping import shape_log, shape_table
 from heurlens.readers.sources import read_source
 from heurlens.readers.status import statuses
 from heurlens.readers.tables import read_table
+from heurlens.readers.wide import Long
 
 
 @dataclass(frozen=True)
@@ -75,13 +76,7 @@ def _dataset(read: pd.DataFrame | Log, options: ReadOptions) -> Dataset:
         shaped.table, instance, (options.parameters, options.features, options.ignore), notes
     )
     declared, mentioned = marked(table, options.failed, response)
-    codes = row_codes(table[[instance] if instance else []].astype(str))
-    free = [] if log or is_own_run_table(table) else options.free(table, response, instance, *shaped.shared)
-    found = statuses(table[free], as_numbers(table[response]), codes, mentioned)
-    own = log.runs if log else table if is_own_run_table(table) else table[[]]
-    if "status" in own:
-        ended = own["status"].mask(own["status"] == "ok")
-        found = {"status": ended.mask(np.isfinite(as_numbers(table[response]))) if log else ended}
+    found = _statuses(table, shaped, instance, options, log, mentioned)
     aside = {**shaped.aside, **dict.fromkeys(() if log else found, "a status: it tells which runs failed")}
     table = _with_features(table, instance, options, log, notes)
     table, family_of = take_families(table, instance, options.family)
@@ -117,6 +112,24 @@ def _dataset(read: pd.DataFrame | Log, options: ReadOptions) -> Dataset:
         tuning = compare_best(runs, seeds, elites)
     notes += [*remarks, *settled.notes]
     return Dataset(runs, settled.failures, account, notes, tuning, log, confirming, roles.set_aside)
+
+
+def _statuses(
+    table: pd.DataFrame,
+    shaped: Long,
+    instance: str | None,
+    options: ReadOptions,
+    log: Log | None,
+    mentioned: list[str],
+) -> dict[str, pd.Series]:
+    cost = as_numbers(table[shaped.cost])
+    if log:  # the tuner has already decided which runs have a cost
+        return {"status": log.runs["status"].mask(np.isfinite(cost))} if "status" in log.runs else {}
+    own = [name for name in table if name != "status"] if is_own_run_table(table) else []
+    free = options.free(table, shaped.cost, instance, *shaped.shared, *own)
+    return statuses(
+        table[free], cost, row_codes(table[[instance] if instance else []].astype(str)), mentioned
+    )
 
 
 def _declares_na(distribution: Any) -> bool:

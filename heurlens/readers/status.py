@@ -18,7 +18,7 @@ TIMED_OUT = Kind(
 )
 _FAILED = Kind(
     r"(\w+ )*(crash\w*|fail\w*|error|exception|abort\w*|killed|segfault|infeasible|invalid|unsolved|"
-    r"unknown|rejected|mem ?out|mem(ory)? ?limit|out of memory|oom|mle|not applicable|not solved|"
+    r"unknown|rejected|unreadable|mem ?out|mem(ory)? ?limit|out of memory|oom|mle|not applicable|not solved|"
     r"no solution|other|fehler)"
 )
 _FINISHED = Kind(

@@ -35,13 +35,12 @@ def summary_rows(table: pd.DataFrame) -> pd.Series:
             # A failed run lacks its cost, but not its instance.
             found |= labelled & (lacking[instance] if instance in lacking else lacking.sum(axis=1) > 1)
     # Under the last instance, a phrase in a row with gaps is a summary whatever it says.
-    phrase = table[instance or table.columns[0]].astype(str).str.contains(" ") | found
-    if (foot := phrase[::-1].cummin()[::-1]).equals(phrase | found) and foot.sum() < len(table) / 2:
-        found |= (
-            foot
-            & blank.loc[:, ~blank[~foot].any()].any(axis=1)
-            & (table[instance].groupby(table[instance]).transform("size") == 1 if instance else False)
-        )
+    if instance:
+        phrase = table[instance].astype(str).str.contains(" ") | found
+        foot = phrase[::-1].cummin()[::-1]
+        if not (phrase & ~foot & ~found).any() and foot.sum() < len(table) / 2:
+            gaps = blank.loc[:, ~blank[~foot].any()].any(axis=1)
+            found |= foot & gaps & ~table[instance].duplicated(keep=False)
     return found
 
 

@@ -17,6 +17,7 @@ from heurlens.readers.roles.columns import as_numbers
 _MOST_READINGS = 6
 _FEW_REPEATS = 0.1
 _AVERAGE = names.Kind("mean|avg|average")
+_SUMMARY = names.Kind("mean|avg|average|median|min|max|best|worst|std|sd|count|sum")
 
 
 class Long(NamedTuple):
@@ -107,9 +108,7 @@ def _blocks(
             for name in block
             if [fold(name)] == list(map(fold, costs))
         }
-        if len(found) > 1 and not all(
-            each in names.STATISTIC or fold(each) in ("min", "max") for each in found
-        ):
+        if len(found) > 1 and not all(each in _SUMMARY for each in found):
             return found
     return {}
 
@@ -165,9 +164,7 @@ def _candidates(
     headings: Mapping[str, Heading], numbers: list[str], is_wide: bool
 ) -> Iterator[tuple[str, str | list[str]]]:
     """What may be the cost, with the likeliest first."""
-    numbers = sorted(
-        numbers, key=lambda name: (name not in names.RESULT, not names.is_measured(name), name in names.TIME)
-    )
+    numbers = sorted(numbers, key=lambda name: (not names.is_measured(name), name in names.TIME))
     groups: dict[str, dict[str, str]] = {}
     for name in numbers:
         split = words(name).split()

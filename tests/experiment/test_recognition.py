@@ -126,7 +126,7 @@ def test_a_change_is_never_answered_with_old_runs_however_long_they_took(
     (folder := tmp_path / "study").mkdir()
     config = write(folder, set_up(folder, 100, monkeypatch))
     assert [offset(config), offset(config)] == [({100}, RUNS), ({100}, 0)]
-    toy.pretend_runs_took(folder, 15)
+    toy.pretend_runs_took(folder, 13)  # over five minutes in all, and under one for a replay
     set_up(folder, 5000, monkeypatch)
     assert offset(config) == ({5000}, RUNS)
     assert "Solving again, because the solver no longer gives its stored results" in capsys.readouterr().err
@@ -191,6 +191,11 @@ def test_after_a_harmless_edit_a_quick_study_is_solved_again_and_a_long_one_asks
     assert [offset(config, answer="new")[1], offset(config)[1]] == [RUNS, 0]
     put(tmp_path / "notes.txt", "four")
     assert offset(write(tmp_path, {"ignore": "notes.*"}))[1] == 0
+
+
+def test_same_solver_goes_back_to_the_stored_runs_after_a_needless_solving_was_stopped(config, tmp_path):
+    put(tmp_path / "notes.txt", "one")
+    assert [offset(config, splits=["explore"])[1], offset(config, answer="same")[1]] == [RUNS / 2, 0]
 
 
 def test_same_solver_cannot_mix_two_solvers_unless_replays_are_off(config, tmp_path, monkeypatch):

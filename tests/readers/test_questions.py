@@ -69,13 +69,18 @@ def test_a_column_named_like_a_result_that_bears_on_the_cost_is_asked_about(name
 
 
 @pytest.mark.parametrize(
-    ("name", "levels"), [("algorithm_id", ["SA", "GA"]), ("seed", ["near", "far"]), ("variant_id", [1, 2, 3])]
+    ("name", "levels"),
+    [
+        ("algorithm_id", ["SA", "GA"]),
+        ("seed", ["near", "far"]),
+        ("variant_id", [1, 2, 3]),
+        ("tabu_length", [3, 7, 11]),
+    ],
 )
 def test_a_name_alone_sets_no_parameter_aside(name, levels):
-    assert parameters(read(random_design().assign(**{name: RNG(1).choice(levels, 360)}))) == [
-        *PARAMETERS,
-        name,
-    ]
+    table = random_design().assign(**{name: RNG(1).choice(levels, 360)})
+    table["cost"] *= 1 + (table[name] == levels[0]) / 5
+    assert parameters(read(table)) == [*PARAMETERS, name]
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -102,13 +102,14 @@ def _ask_about_spellings(columns: pd.DataFrame) -> None:
     """A rare `ACS` among many `acs` is probably a slip. Spellings in regular use are different levels."""
     for name in (name for name in columns if not is_numeric(columns[name])):
         counts = columns[name].value_counts()
-        usual = {fold(level): level for level in counts.index[::-1]}
-        if slips := [level for level in counts.index if 3 * counts[level] <= counts[usual[fold(level)]]]:
+        spellings = counts.groupby([fold(level).rstrip(".") for level in counts.index])
+        usual = dict(zip(counts.index, spellings.transform("idxmax"), strict=True))
+        if slips := [level for level in counts.index if 3 * counts[level] <= counts[usual[level]]]:
             levels = list(columns[name].cat.categories)
             readings = {"One level": [each for each in levels if each not in slips], "Two levels": levels}
             raise Doubt(
-                f"'{name}' holds '{usual[fold(slips[0])]}', and also '{slips[0]}' in {counts[slips[0]]:,} "
-                "runs. Are they the same?",
+                f"'{name}' holds '{usual[slips[0]]}', and also '{slips[0]}' in {counts[slips[0]]:,} "
+                "runs. If that is a slip, mend it.",
                 {reading: {"parameters": {name: each}} for reading, each in readings.items()},
             )
 

@@ -27,28 +27,18 @@ _DOMINANT = 0.9
 def with_blanks_filled(table: pd.DataFrame, free: list[str], instance: list[str]) -> pd.DataFrame:
     """An instance's name and features are often written once, or in merged cells, for all its rows."""
     table, last = table.copy(), max(map(table.columns.get_loc, instance))
-    for name in (
-        name
-        for name in table.columns[: last + 1]
-        if name in instance or name in names.SIZE or name in names.CLASS
-    ):
-        if 3 * table[name].isna().sum() >= len(table) and table[name][:1].notna().all():
+    for name in table.columns[: last + 1]:
+        names_them = name in instance or name in names.SIZE or name in names.CLASS
+        if names_them and table[name].isna().mean() >= 1 / 3 and table[name][:1].notna().all():
             table[name] = table[name].ffill()
     groups = pd.Series(row_codes(table[instance].astype(str)), table.index)
     for name in (name for name in free if table[name].hasnans):
         own = (column := tidy(table[name])).groupby(groups)
-        once = column.notna().equals(~groups.duplicated())
-        if (
-            column.nunique() > 1
-            and own.nunique().max() == 1
-            and (once or not _is_conditional(name, table[free]))
-        ):
-            table[name] = own.transform("first")
+        if column.nunique() > 1 and own.nunique().max() == 1:
+            once = column.notna().equals(~groups.duplicated())
+            if once or condition_of(name, table[free].apply(tidy)) is None:  # or else it is inactive there
+                table[name] = own.transform("first")
     return table
-
-
-def _is_conditional(name: str, columns: pd.DataFrame) -> bool:
-    return condition_of(name, columns.apply(tidy)) is not None
 
 
 def row_names(table: pd.DataFrame) -> str | None:
@@ -57,9 +47,7 @@ def row_names(table: pd.DataFrame) -> str | None:
     if first is None or is_numeric(first) or not first.is_unique or first.name in names.RUN_NUMBER:
         return None
     return (
-        str(first.name)
-        if others and not any(each.nunique() < len(each) / 2 for each in others[-2:])
-        else None
+        str(first.name) if others and all(2 * each.nunique() >= len(each) for each in others[-2:]) else None
     )
 
 
@@ -86,34 +74,20 @@ def ask_about_the_instance(
     if instance is None:
         for name, column in columns.items() if len(columns) > 1 else ():
             counts = column.value_counts()
-            even = (
-                len(counts) >= _FEWEST_NAMES
-                and counts.quantile(0.2) == counts.max()
-                and not is_numeric(column)
-            )
-            if (even or name in names.SIZE) and explained(column) > 0.5:
+            even = len(counts) >= _FEWEST_NAMES and counts.quantile(0.2) == counts.max()
+            if ((even and not is_numeric(column)) or name in names.SIZE) and explained(column) > 0.5:
                 raise Doubt(
                     f"Does '{name}' name the instances, or is it a parameter?",
                     {"The instances": {"instance": name}, "A parameter": {"parameters": [name]}},
                 )
         return
     codes, numbered = pd.factorize(instance)[0], as_numbers(instance).notna().all()
-    parts = [
-        name
-        for name, column in columns.items()
-        if (
-            name in names.SIZE
-            or (
-                numbered
-                and (
-                    name in names.CLASS
-                    or (is_numeric(column) and not names.is_measured(name) and explained(column) > _DOMINANT)
-                )
-            )
-        )
-        and is_crossed(column, codes, share=0.5)
-    ]
-    if parts:
+
+    def may_name_them(name: str, column: pd.Series) -> bool:
+        dominant = is_numeric(column) and not names.is_measured(name) and explained(column) > _DOMINANT
+        return name in names.SIZE or (numbered and (name in names.CLASS or dominant))
+
+    if parts := [name for name, x in columns.items() if may_name_them(name, x) and is_crossed(x, codes, 0.5)]:
         # What describes an instance usually stands before its number, and what was varied after it.
         leading = [name for name in columns if name in before and not constant_within(columns[name], codes)]
         wider = list(dict.fromkeys([*leading, *parts]))

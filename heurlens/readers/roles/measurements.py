@@ -65,19 +65,11 @@ def columns_to_set_aside(
 
 def _record(column: pd.Series, is_feature: bool, cost: pd.Series, instances: Ints) -> str | None:
     name, distinct, numeric = column.name, column.nunique(), is_numeric(column)
-    whole = numeric and (column.dropna() % 1 == 0).all()
-    counts = whole and distinct >= max(_FEWEST_IDS, np.ptp(column.dropna()) + 1) if distinct else False
     if not distinct:
         return "empty"
     digits = numeric or column.cat.categories.str.contains(r"\d").all()  # `seed: farthest` is a parameter
-    if (name in names.SEED and digits) or (
-        whole
-        and distinct > MANY_VALUES
-        and column.median() > 1e8
-        and not is_feature
-        and evenly_spread(column)
-        and column.max() > 1e9
-    ):
+    huge = _is_whole(column) and column.max() > 1e9 and distinct > MANY_VALUES and not is_feature
+    if (name in names.SEED and digits) or (huge and evenly_spread(column)):
         return A_SEED
     if name in names.RUN_NUMBER and digits:
         return "a run number or an id"
@@ -89,61 +81,59 @@ def _record(column: pd.Series, is_feature: bool, cost: pd.Series, instances: Int
             return "the instance's best known cost, or a bound on it"
     if not numeric and stray_word(column):
         return None
-    if is_feature and distinct > instances.max() and (not numeric or (counts and column.min() in (0, 1))):
+    if (
+        is_feature
+        and distinct > instances.max()
+        and (not numeric or (_counts(column) and column.min() in (0, 1) and distinct >= _FEWEST_IDS))
+    ):
         return "another name for the instance"
     if not numeric and distinct > max(MANY_VALUES, min(MAX_LEVELS, 0.9 * len(column))):
         return "text that differs from run to run"
     return None
 
 
+def _is_whole(column: pd.Series) -> bool:
+    return is_numeric(column) and bool((column.dropna() % 1 == 0).all())
+
+
+def _counts(column: pd.Series) -> bool:
+    """Whole numbers with hardly a gap, as a counter gives them."""
+    return _is_whole(column) and bool(column.nunique() >= 0.8 * (column.max() - column.min() + 1))
+
+
 def _labels_settings(column: pd.Series, others: pd.DataFrame) -> bool:
-    """Whether it is a counter or a label that says no more than the other columns together, or than the
-    row."""
-    codes, distinct = pd.factorize(column)[0], column.nunique()
-    counts = not is_numeric(column) or ((column % 1 == 0).all() and distinct >= 0.8 * (np.ptp(column) + 1))
-    if (
-        not counts
-        or codes.min() < 0
-        or (distinct < _FEWEST_IDS and words(column.name).split()[-1:] != ["id"])
-    ):
+    """Whether it is a counter or a label that only names the row, or the other columns' setting."""
+    many = column.nunique() >= _FEWEST_IDS or words(column.name).split()[-1:] == ["id"]
+    if not many or column.hasnans or (is_numeric(column) and not _counts(column)):
         return False
-    settings = row_codes(others)
-    return constant_within(settings, codes) and (distinct == len(column) or constant_within(codes, settings))
+    codes, settings = pd.factorize(column)[0], row_codes(others)
+    return column.is_unique or (constant_within(settings, codes) and constant_within(codes, settings))
 
 
 def _was_set(column: pd.Series, others: pd.DataFrame, instances: Ints) -> bool:
-    """Whether the table shows it: it is part of a design, or was drawn without regard to the other
-    columns."""
-    if names.is_measured(column.name) and is_numeric(column):
-        return _few_round_numbers(column) and (
-            is_crossed(column, instances) or not _is_dependent(column, others, instances)
-        )
-    if not is_numeric(column):
-        return not names.is_measured(column.name) or (
-            column.nunique() <= MANY_VALUES and not column.cat.categories.str.contains(r"\d").any()
-        )
+    """Whether it is part of a design, or was drawn without regard to the other columns."""
+    measured = names.is_measured(column.name)
+    if not is_numeric(column):  # `objective: makespan` is a parameter, and `best: 3/20` is not
+        return not (measured and column.cat.categories.str.contains(r"\d").any())
+    if is_crossed(column, instances):
+        return True
+    if measured:
+        return _few_round_numbers(column) and not _is_dependent(column, others, instances)
     if np.isinf(column).any() and column.nunique() > MANY_VALUES:
         return False
-    settings, whole = row_codes(others), row_codes(others.join(column))
-    recur = 2 * whole.max() < len(column)
-    if is_crossed(column, instances) or (recur and whole.max() <= 1.1 * settings.max()):
+    without, settings = row_codes(others), row_codes(others.join(column))
+    needless = is_crossed(pd.Series(without), instances)  # the design is complete without it
+    recur = 2 * settings.max() < len(column)
+    if recur and (settings.max() <= 1.1 * without.max() or (is_raced(instances, settings) and not needless)):
         return True
-    if is_crossed(pd.Series(settings), instances):  # the design is complete without it
-        return _looks_chosen(column) and not _is_dependent(column, others, instances)
-    if recur and is_raced(instances, whole):
-        return True
-    return not _is_dependent(column, others, instances) and (
-        column.name not in names.COUNT or _looks_chosen(column)
-    )
+    plausible = _looks_chosen(column) or not (needless or column.name in names.COUNT)
+    return plausible and not _is_dependent(column, others, instances)
 
 
 def _might_be_a_budget(column: pd.Series, others: pd.DataFrame, cost: pd.Series, instances: Ints) -> bool:
-    """A `time` may be one if it bears on the cost, and is drawn freely or is one of a few multiples of a
-    size."""
-    by_chance = 15 / len(column)  # about five standard deviations of the adjusted R² of six steps
-    if not is_numeric(column) or _explained(cost, column.to_frame(), instances, within=True) < max(
-        _IDLE, by_chance
-    ):
+    """Whether it bears on the cost, and is either drawn freely or one of a few multiples of a size."""
+    least = max(_IDLE, 15 / len(column))  # about five standard deviations of the adjusted R² of six steps
+    if not is_numeric(column) or _explained(cost, column.to_frame(), instances, within=True) < least:
         return False
     multiples = (column / column.groupby(instances).transform("max")).round(2)
     return multiples.nunique() <= MANY_VALUES / 2 or _explained(column, others, instances) < _DEPENDENT
@@ -164,9 +154,9 @@ def _looks_chosen(column: pd.Series) -> bool:
 
 
 def _is_dependent(column: pd.Series, others: pd.DataFrame, instances: Ints) -> bool:
-    # A conditional parameter's gaps would predict its parent perfectly. With few runs, much is explained by
-    # chance.
+    # A conditional parameter's gaps would predict its parent perfectly.
     whole = others.loc[:, others[column.notna()].notna().all()]
+    # With few runs, much is explained by chance.
     return _explained(column, whole, instances) > max(_DEPENDENT, 4 / np.sqrt(column.count()))
 
 

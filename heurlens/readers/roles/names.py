@@ -29,19 +29,27 @@ SIZE = Kind(
 )
 CLASS = Kind(r"size|class|set|group|family|type|category|data ?set|benchmark")
 RESULT = Kind(
-    r"costs?|gap|dev|deviation|rpd|objective|obj|value|fitness|score|loss|error|accuracy|quality|result|makespan|length|distance",
-    anywhere=True,
+    r"costs?|gap|rpd|objective|obj|fitness|score|loss|error|accuracy|result|makespan", anywhere=True
 )
 TIME = Kind(
     r"\w*time|seconds|secs?|cpu|wall\w*|elapsed|took|duration|par ?\d+|\w*zeit|t(i?empo|emps)|\w*tijd",
-    True,
+    anywhere=True,
 )
-STATISTIC = Kind(r"best|worst|mean|avg|average|median|std|stdev|sd|memory|mem|vehicles|routes|optimal", True)
+STATISTIC = Kind(r"best|worst|avg|average|vehicles|routes", anywhere=True)
+AMOUNT = Kind(
+    r"((tour|route|path|total|final|mean|peak|pct|std) )*"
+    r"(length|distance|value|quality|mean|median|std|stdev|sd|dev|deviation|memory|mem|optimal|ms)"
+    r"( (mb|kb|gb|km|pct|percent))?"
+)
+"""As a part of another name, such as `tabu_length`, these words say nothing."""
 COUNT = Kind(r"iterations|iters|evaluations|evals|nodes|steps", anywhere=True)
-SETTING = Kind(r"max|min|limit|budget|cutoff|weight|penalty|factor|rate|threshold|per|window", anywhere=True)
+SETTING = Kind(
+    r"max|min|limit|budget|cutoff|weight|penalty|factor|rate|threshold|tolerance|tol|per|window|prob|use|k",
+    anywhere=True,
+)
 GAIN = Kind(r"profit|benefit|accuracy|reward|revenue|utility|throughput|hypervolume|auc|f1", anywhere=True)
 
 
 def is_measured(name: object) -> bool:
     """Whether it is the name of something that a run gives, and that nobody sets."""
-    return (name in RESULT or name in TIME or name in STATISTIC) and name not in SETTING
+    return any(name in kind for kind in (RESULT, TIME, STATISTIC, AMOUNT)) and name not in SETTING
