@@ -170,13 +170,9 @@ class Replay:
 
         A difference is checked by making the calls twice more.
         """
-        runs = [each.wanted for each in self.chosen]
-        again = repeat(self.study, runs, self.cores)
-        differ = [
-            (old, new)
-            for old, new in zip(self.chosen, again, strict=True)
-            if not same_result(old.record, new)
-        ]
+        differ = self._differences()
+        if len(differ) == 1 and len(self.chosen) > 2 and self.cores > 1:  # one is too few to tell chance from disturbance
+            differ += self._differences()
         if not differ:
             return Verdict()
         (wanted, old), new = differ[0]
@@ -196,14 +192,20 @@ class Replay:
         first, second = alone[: len(alone) // 2], alone[len(alone) // 2 :]
         if not all(same_result(*pair) for pair in zip(first, second, strict=True) if pair[0].status == "ok"):
             return Verdict(difference, varies=True)
-        if unlike := sum(
+        if any(
             not same_result(each, new)
             for each, (_, new) in zip(first, differ, strict=False)
             if each.status == "ok"
         ):
-            return Verdict(difference, varies=True, disturbed=unlike > 1)
+            several = len({id(old) for old, _ in differ}) > 1
+            return Verdict(difference, varies=True, disturbed=several)
         # A solver that goes by the clock can find the optimum three times where the stored run missed it.
-        return Verdict(difference, certain=bool(repeats) or len(differ) == len(runs))
+        return Verdict(difference, certain=bool(repeats) or len(differ) >= len(self.chosen))
+
+    def _differences(self) -> list[tuple[Stored, Record]]:
+        again = repeat(self.study, [each.wanted for each in self.chosen], self.cores)
+        pairs = zip(self.chosen, again, strict=True)
+        return [(old, new) for old, new in pairs if not same_result(old.record, new)]
 
     def finds_a_crash_mended(self, repeats: bool | None) -> bool:
         """If the solver crashes by chance, trying again until it passes would hide how often it does."""

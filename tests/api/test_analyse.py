@@ -179,7 +179,7 @@ def test_localsearch_leads_as_in_the_paper(shared, tmp_path):
 @pytest.mark.slow
 def test_a_log_with_rejected_settings_gives_a_report(shared, tmp_path):
     need_program("Rscript")
-    assert "3 of 89 runs have no finite cost" in analyse(
+    assert "3 of 89 runs did not finish" in analyse(
         shared / "runs/iraceplot/dummy-reject.Rdata", "--out", tmp_path
     )
     assert "3 runs failed" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -1,3 +1,4 @@
+import subprocess
 import json
 import re
 import sys
@@ -27,9 +28,8 @@ def test_help_and_import_load_no_heavy_library(tmp_path):
 
 @pytest.mark.parametrize("name", ["vrptw", "upmsp"])
 def test_solve_prints_a_solution_of_the_cost_that_it_gives(instances, name):
-    answer = json.loads(
-        toy.call([*toy.HEURLENS, "solve", name, "--iterations", "200", "--json"], instances).splitlines()[-1]
-    )
+    command = [*toy.HEURLENS, "solve", name, "--iterations", "200", "--json"]
+    answer = json.loads(subprocess.check_output(command, cwd=instances))
     problem = built_in_problems()[name]
     assert problem.check(problem.read(instances / name), answer["solution"]) == answer["cost"]
     assert answer["iterations"] == 200

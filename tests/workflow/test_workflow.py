@@ -142,7 +142,7 @@ def test_twenty_kills_lose_only_the_runs_in_flight(tmp_path):
     chance, targets = random.Random(1), toy.targets()
     commands = [toy.snakemake_command(*targets), toy.heurlens_command(*targets, "--cores", "2")]
     for kill in range(20):
-        process, made = start(commands[kill // 2 % 2], stormy, 0.05), len(toy.calls(stormy))
+        process, made = start(commands[kill // 2 % 2], stormy, 0.2), len(toy.calls(stormy))
         if kill % 5 < 2:  # while it starts up, samples or schedules
             time.sleep(chance.uniform(0.2, 2.5))
         else:

@@ -1,5 +1,6 @@
 """Any table of runs as `Runs`: which columns are parameters, which are features, and which are neither."""
 
+from heurlens.analysis.wording import counted
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -108,8 +109,8 @@ def _ask_about_spellings(columns: pd.DataFrame) -> None:
             levels = list(columns[name].cat.categories)
             readings = {"One level": [each for each in levels if each not in slips], "Two levels": levels}
             raise Doubt(
-                f"'{name}' holds '{usual[slips[0]]}', and also '{slips[0]}' in {counts[slips[0]]:,} "
-                "runs. If that is a slip, mend it.",
+                f"'{name}' holds '{usual[slips[0]]}', and also '{slips[0]}' in "
+                f"{counted(counts[slips[0]], 'run')}. If that is a slip, mend it.",
                 {reading: {"parameters": {name: each}} for reading, each in readings.items()},
             )
 

@@ -64,7 +64,8 @@ def ask_about_the_instance(
 
     `before` holds the columns to the left of the instance.
     """
-    logs = np.log(cost.where(cost > 0)) if cost.min() > 0 else cost
+    cost = cost.where(np.isfinite(cost))
+    logs = np.log(cost) if cost.min() > 0 else cost
     columns = {name: tidy(free[name]) for name in free}
     columns = {name: x for name, x in columns.items() if 1 < x.nunique() <= len(x) / 2 and x.notna().all()}
 
