@@ -30,10 +30,15 @@ def constant_within(matrix: Floats, codes: Ints) -> Mask:
     return np.asarray((matrix[first][codes] == matrix).all(axis=0))
 
 
-def centred_within(values: Floats, codes: Ints) -> Floats:
-    """A vector or a matrix, less the mean of the rows with the same code."""
+def sums_within(values: Floats, codes: Ints, weights: Floats | None = None) -> Floats:
+    """For each code, the sum of its rows of a vector or a matrix."""
     from scipy.sparse import csr_array
 
-    sizes = np.bincount(codes)
-    averaging = csr_array((1 / sizes[codes], (codes, np.arange(len(codes)))), (len(sizes), len(codes)))
-    return np.asarray(values - (averaging @ values)[codes])
+    weights = np.ones(len(codes)) if weights is None else weights
+    return np.asarray(csr_array((weights, (codes, np.arange(len(codes))))) @ values)
+
+
+def centred_within(values: Floats, codes: Ints, weights: Floats | None = None) -> Floats:
+    """A vector or a matrix, less the mean of the rows with the same code."""
+    shares = (1.0 if weights is None else weights) / np.bincount(codes, weights)[codes]
+    return np.asarray(values - sums_within(values, codes, shares)[codes])

@@ -1,5 +1,6 @@
 """Fits the frozen plans to fresh runs, and puts the findings and the advice beside them."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from html import escape
 from typing import TYPE_CHECKING
@@ -42,7 +43,25 @@ class Confirmation:
         return self.advice.settings
 
     def observe(self, costs: pd.DataFrame) -> "Confirmation":
-        return replace(self, advice=self.advice.observe(costs, self.contrasts.runs.family_of))
+        return replace(self, advice=self.advice.observe(costs, self.contrasts.runs))
+
+    def weighed(self, others: "Iterable[Confirmation]", costs: Mapping[str, pd.DataFrame]) -> "Confirmation":
+        """With what the advice does to further outcomes.
+
+        `costs` has any real runs of each, as for `observe`.
+        """
+        from heurlens.analysis.advice.choosing import on_another_outcome
+
+        found = []
+        for other in others if self.advice.recommendations else ():
+            advice = on_another_outcome(self.advice, other.contrasts, other.verdicts)
+            observed = costs.get(other.contrasts.runs.response)
+            found.append(
+                advice
+                if observed is None or observed.empty
+                else advice.observe(observed, other.contrasts.runs)
+            )
+        return replace(self, advice=replace(self.advice, others=tuple(found)))
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = _model_tables(self.model)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.arrays import Floats, Ints, Mask
 from heurlens.analysis.codes import row_codes
 from heurlens.analysis.failure_regions import FailureRegion
 from heurlens.design.domains import Levels
@@ -19,6 +19,7 @@ from heurlens.design.values import Setting, Value, spell
 
 _A_STUDY = Design()
 _FEW_NUMBERS = 10
+_CENSORED = "(censored)"
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ class Runs:
     """Where runs failed, whether they were then left out or penalised."""
     family_of: Mapping[str, str] = field(default_factory=dict)
     """Each instance's family, if some are near-copies of others."""
+    unit: str = ""
+    """The response's, if the user gave one."""
+    penalised: bool = False
+    """Some responses are penalties that stand for failed runs."""
 
     @classmethod
     def of(
@@ -52,7 +57,9 @@ class Runs:
         instance: str | None = "instance",
         maximise: bool = False,
         design: Design = _A_STUDY,
+        censored: ArrayLike = False,
     ) -> "Runs":
+        """A `censored` run was stopped: its response is a time, and the true one is longer."""
         for name in [response, *([instance] if instance else []), *space.names]:
             if name not in table:
                 raise InputError(f"the runs have no column '{name}'; {suggest(name, table.columns)}")
@@ -60,6 +67,8 @@ class Runs:
         typed[response] = table[response].to_numpy(dtype=float, na_value=np.nan)
         if instance:
             typed[instance] = table[instance].astype(str).to_numpy()
+        if np.any(censored):
+            typed[_CENSORED] = np.asarray(censored, dtype=float)
         finite = np.isfinite(typed[response])
         if not finite.any():
             raise InputError(f"no run has a finite '{response}'; name the column that holds the results")
@@ -75,14 +84,47 @@ class Runs:
         values: Floats = self.table[self.response].to_numpy(dtype=float)
         return -values if self.maximise else values
 
+    @property
+    def censored(self) -> Mask:
+        return (
+            np.asarray(self.table[_CENSORED] == 1)
+            if _CENSORED in self.table
+            else np.zeros(len(self), dtype=bool)
+        )
+
+    @property
+    def label(self) -> str:
+        """What a sentence calls the response."""
+        altered = (
+            "capped "
+            if self.censored.any()
+            else "penalised "
+            if self.penalised and not self.is_yes_no
+            else ""
+        )
+        return altered + self.response
+
+    @cached_property
+    def is_yes_no(self) -> bool:
+        return bool(self.table[self.response].isin([0, 1]).all()) and not self.censored.any()
+
     @cached_property
     def instance_codes(self) -> Ints:
-        """Each run's instance, numbered from 0 in order of appearance. All 0 without an instance column."""
-        return row_codes(self.table[[self.instance] if self.instance else []])
+        """Each run's instance, numbered from 0 in order of appearance. All 0 without an instance column.
+
+        An instance in another context, such as at another budget, has another number but the same family.
+        """
+        contexts = [factor.name for factor in self.space.contexts]
+        return row_codes(self.table[[self.instance, *contexts] if self.instance else contexts])
 
     @property
     def instance_count(self) -> int:
         return int(self.instance_codes.max()) + 1
+
+    @property
+    def distinct_instances(self) -> int:
+        """Their number as the user counts it, whatever the contexts."""
+        return int(self.table[self.instance].nunique()) if self.instance else 1
 
     @property
     def blocks(self) -> Ints:
@@ -101,10 +143,15 @@ class Runs:
     @cached_property
     def families(self) -> Ints:
         """Each run's family, or else its unit. Errors treat only these as independent."""
-        if self.instance_count == 1:
-            return self.units
+        if self.distinct_instances == 1:
+            return np.arange(len(self))
         names = self.table[self.instance]
         return np.asarray(pd.factorize(names.map(self.family_of) if self.family_of else names, sort=True)[0])
+
+    @property
+    def independent_instances(self) -> Ints:
+        """Each run's family or instance. All 0 if there is only one instance."""
+        return self.families if self.family_of or self.space.contexts else self.instance_codes
 
     @property
     def family_count(self) -> int:
@@ -170,9 +217,22 @@ class Runs:
             self,
             table=pd.concat([self.table, other.table], ignore_index=True),
             dropped=self.dropped + other.dropped,
+            penalised=self.penalised or other.penalised,
             failure_regions=tuple(regions.values()),
             family_of={**self.family_of, **other.family_of},
         )
+
+    def censored_at(self, cutoff: float) -> "Runs":
+        """As if every run had been stopped at this time."""
+        times = self.table[self.response]
+        table = self.table.assign(**{_CENSORED: 1.0 * (self.censored | (times >= cutoff))})
+        table[self.response] = times.clip(upper=cutoff)
+        return replace(self, table=table)
+
+    def solved(self, name: str) -> "Runs":
+        """With another response: whether a run ended before its cut-off."""
+        table = self.table.assign(**{name: 1.0 - self.censored}).drop(columns=_CENSORED, errors="ignore")
+        return replace(self, table=table, response=name, maximise=True, unit="", penalised=False)
 
     def rows(self, keep: ArrayLike) -> "Runs":
         """The runs at these positions, or under this mask."""

@@ -28,7 +28,7 @@ def quoted(items: Sequence[object], most: int = 12) -> str:
 
 
 def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def number(value: float, digits: int = 12) -> str:

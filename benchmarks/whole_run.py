@@ -36,7 +36,7 @@ def batch_seconds(project, folder):
     expected = sum(load.seconds for splits in loads.values() for load in splits.values())
     for split in SPLITS:
         for name, study in project.studies.items():
-            entries, settings = fetch(folder.result(name, "sample")).entries[split], study.config.settings
+            entries, settings = fetch(folder.result(name, "sample")).entries[split], len(study.schedule)
             seconds = pd.read_csv(folder.public(name) / split / "timings.csv")["cpu_seconds"].to_numpy()
             count = size_of(loads[name][split], True, expected, MANY, queued=False).batches
             for batch in range(count):

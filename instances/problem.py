@@ -57,3 +57,5 @@ class Problem(Generic[Instance]):
     """
     cost: str = ""
     """What that cost is, for the report."""
+    outcomes: Callable[[Any], dict[str, float]] | None = None
+    """What else a study can analyse about a solution, by name."""

@@ -53,14 +53,15 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    cost: float
+    cost: float | None
+    """None if the solver gave only other outcomes."""
     solution: Any = None
     """Plain lists, for the problem's checker."""
     iterations: int | None = None
     cpu_seconds: float | None = None
     """Of the search alone."""
-    extras: Mapping[str, float] = field(default_factory=dict)
-    """Further columns for the run table. They must repeat exactly."""
+    extras: Mapping[str, Value] = field(default_factory=dict)
+    """Further outcomes, which become columns of the run table."""
 
 
 class RunFailed(Exception):

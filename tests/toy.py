@@ -110,7 +110,7 @@ def solve(config, splits=("explore", "confirm"), **occasion):
     ResultsFolder(project.results).work.mkdir(parents=True, exist_ok=True)
     study, occasion = project.studies["toy"], Occasion(project.results / "store", 1, **occasion)
     solver, sample = recognise_solvers(project, occasion, dry=False)["toy"], draw_sample(study)
-    numbers = range(1, study.config.settings + 1)
+    numbers = range(1, len(study.schedule) + 1)
     wanted = (
         Wanted.of(study, each, n) for split in splits for each in sample.entries[split] for n in numbers
     )

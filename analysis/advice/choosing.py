@@ -6,7 +6,7 @@ import numpy as np
 
 from heurlens.analysis.advice.predictor import Choice, Predictor
 from heurlens.analysis.advice.recommendation import Advice, Recommendation
-from heurlens.analysis.advice.regions import Splitter, describe
+from heurlens.analysis.advice.regions import Splitter, describe, within
 from heurlens.analysis.advice.settings import remarks, with_entangled
 from heurlens.analysis.arrays import Mask
 from heurlens.analysis.contrasts.asking import Contrasts
@@ -16,6 +16,7 @@ from heurlens.analysis.model.intervals import Intervals
 from heurlens.analysis.model.overlap import comparable_instances
 from heurlens.analysis.threads import one_thread
 from heurlens.analysis.wording import amount, stretch
+from heurlens.design.values import Setting
 
 
 @one_thread
@@ -43,16 +44,10 @@ def advise(contrasts: Contrasts, verdicts: list[Verdict]) -> Advice:
     splitter = Splitter(predictor, instances, everywhere, [f for f in space.features if f.name in names])
     found = []
     for choice, region in splitter.regions(best).items():
-        inside, predicted = splitter.inside(*region), None
-        if not runs.unsampled(baseline):
-            loss = predictor.excess([choice], predictor.choice_of(baseline), inside)[0]
-            predicted = Intervals(scale.sign * loss.value, loss.half) if np.isfinite(loss.value) else None
-        label, setting = describe(region, comparable), predictor.setting(choice)
-        found.append(
-            Recommendation(
-                region, label, int(inside.sum()), setting, _ties(predictor, choice, inside), predicted
-            )
-        )
+        inside, setting = splitter.inside(*region), predictor.setting(choice)
+        count = runs.rows(inside[runs.units]).distinct_instances if space.contexts else int(inside.sum())
+        ties, predicted = _ties(predictor, choice, inside), _predicted(predictor, setting, baseline, inside)
+        found.append(Recommendation(region, describe(region, comparable), count, setting, ties, predicted))
     said = [
         *remarks(runs, varied, baseline),
         *(f"The advice avoids {rule.text}, where runs fail." for rule in failing),
@@ -66,6 +61,40 @@ def advise(contrasts: Contrasts, verdicts: list[Verdict]) -> Advice:
         [*said, *filter(None, [scope])],
         scale,
         contrasts.confidence,
+        _measured(contrasts),
+    )
+
+
+def _measured(contrasts: Contrasts) -> str:
+    return contrasts.runs.label if contrasts.uncapped else ""
+
+
+@one_thread
+def on_another_outcome(advice: Advice, contrasts: Contrasts, verdicts: list[Verdict]) -> Advice:
+    """The same recommendations, with their predicted effects on the outcome of these contrasts."""
+    runs = contrasts.runs
+    known = {*advice.varied, *(factor.name for factor in runs.space.features)}
+    confirmed = [each.effect for each in having(verdicts, CONFIRMED) if set(each.effect) <= known]
+    predictor, instances = Predictor(contrasts, runs.space, confirmed, advice.varied), instances_of(runs)
+    found = []
+    for one in advice.recommendations:
+        inside = within(one.region, instances)
+        known_ends = inside.any() and not runs.unsampled(one.setting)
+        predicted = _predicted(predictor, one.setting, advice.baseline, inside) if known_ends else None
+        found.append(replace(one, predicted=predicted, observed=None))
+    return replace(
+        advice, recommendations=found, scale=contrasts.scale, label=_measured(contrasts), others=()
+    )
+
+
+def _predicted(
+    predictor: Predictor, setting: Setting, baseline: Setting, instances: Mask
+) -> Intervals | None:
+    if predictor.contrasts.runs.unsampled(baseline):
+        return None
+    loss = predictor.excess([predictor.choice_of(setting)], predictor.choice_of(baseline), instances)[0]
+    return (
+        Intervals(predictor.contrasts.scale.sign * loss.value, loss.half) if np.isfinite(loss.value) else None
     )
 
 

@@ -49,7 +49,9 @@ class Predictor:
         terms = [*zip(self.axes), *self._interactions(min(count, _STEPS_IN_AN_INTERACTION))]
         ends = np.cumsum([width(term) for term in terms])
         self._terms = terms[: max(len(self.axes), int((ends <= _MOST_COLUMNS).sum()))]
-        self._model = WorkingModel.fit(self._terms, scale.sign * scale.measure(runs), runs.blocks)
+        self._model = WorkingModel.fit(
+            self._terms, scale.sign * self.contrasts.asker.adjustment.expected, runs.blocks
+        )
         self._bases = {groups: basis(groups) for term in self._terms for groups in term}
         self._values = [self._offered(axis) for axis in self.axes]
         self._objections = Objections.of(self.contrasts)
@@ -175,7 +177,11 @@ class Predictor:
         ).sum(axis=1)
         count = len(set(self.contrasts.runs.families[self._firsts[instances]]))
         reach = stdtrit(max(count - 1, 1), (1 + self.contrasts.confidence) / 2)
-        return Intervals((rows[:-1] - rows[-1]) @ model.coefficients, reach * np.sqrt(variance))
+        costs, scale = rows @ model.coefficients, self.contrasts.scale
+        if scale.yes_no:  # each predicted share lies between 0 and 1
+            share = scale.measure(self.contrasts.runs)[instances[self.contrasts.runs.units]].mean()
+            costs = scale.sign * (share + scale.sign * costs).clip(0, 1)
+        return Intervals(costs[:-1] - costs[-1], reach * np.sqrt(variance))
 
     def neighbours(self, choice: Choice) -> list[Choice]:
         """Those that differ in one active parameter."""

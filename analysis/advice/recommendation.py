@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.advice.regions import Region, within
+from heurlens.analysis.codes import row_codes
 from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.model.intervals import Intervals
+from heurlens.analysis.runs import Runs
 from heurlens.analysis.wording import counted, escaped, figures, number, spelt
 from heurlens.design.values import Setting
 
@@ -44,23 +46,31 @@ class Advice:
     remarks: list[str]
     scale: Scale
     confidence: float
+    label: str = ""
+    """What real runs measure, if that is not what the predictions are of."""
+    others: "tuple[Advice, ...]" = ()
+    """The same recommendations, with their effects on each further outcome."""
 
     @property
     def settings(self) -> list[Setting]:
         """Those to check with real runs: each region's, and then the baseline."""
         return [*(one.setting for one in self.recommendations), self.baseline] if self.recommendations else []
 
-    def observe(self, costs: pd.DataFrame, family_of: Mapping[str, str]) -> "Advice":
-        """Adds real runs: one row each, with `instance`, the features, `setting` and `cost`."""
-        costs = costs.assign(cost=costs["cost"].fillna(np.inf))  # NaN is then a run that was not made
-        table = costs.pivot_table(values="cost", index="instance", columns="setting", dropna=False)
-        table = table.reindex(columns=range(len(self.settings)))
-        instances = costs.drop_duplicates("instance").set_index("instance").loc[table.index]
+    def observe(self, costs: pd.DataFrame, runs: Runs) -> "Advice":
+        """Adds real runs: one row each, with `instance`, the features, `setting` and `cost`.
+
+        `runs` are those that the advice came from.
+        """
+        cases = row_codes(costs[["instance", *(factor.name for factor in runs.space.contexts)]])
+        instances = costs.iloc[np.unique(cases, return_index=True)[1]].reset_index(drop=True)
+        # After this, NaN is a run that was not made.
+        table = costs["cost"].fillna(np.inf).groupby([cases, costs["setting"]]).mean().unstack()
+        table = table.reindex(columns=range(len(self.settings))).set_axis(instances["instance"])
         observed = []
         for place, one in enumerate(self.recommendations):
             pairs = table.iloc[within(one.region, instances), [place, -1]]
-            one = replace(one, failed=int(np.isinf(pairs.iloc[:, 0]).sum()))
-            observed.append(self._observed(one, pairs[np.isfinite(pairs).all(axis=1)], family_of))
+            one = replace(one, failed=pairs.index[np.isinf(pairs.iloc[:, 0])].nunique())
+            observed.append(self._observed(one, pairs[np.isfinite(pairs).all(axis=1)], runs.family_of))
         return replace(self, recommendations=observed)
 
     def _observed(
@@ -75,7 +85,8 @@ class Advice:
             (measured.iloc[:, 0] - measured.iloc[:, 1]).groupby(lambda name: family_of.get(name, name)).mean()
         )
         half = stdtrit(len(differences) - 1, (1 + self.confidence) / 2) * differences.sem()
-        return replace(one, observed=Intervals(np.asarray(differences.mean()), half), checked_on=len(pairs))
+        found = Intervals(np.asarray(differences.mean()), half)
+        return replace(one, observed=found, checked_on=pairs.index.nunique())
 
     def is_borne_out(self, one: Recommendation) -> bool:
         """False if real runs show no gain. An unclear one counts if a clear prediction agrees with it."""
@@ -95,12 +106,12 @@ class Advice:
                 one.label, one.instances, spelt(self.advised(one), list(one.setting)),
                 "; ".join(one.ties) if self.is_borne_out(one) else "", self.against,
                 self._gain(one.predicted)[0], *self._gain(one.observed), one.checked_on, self.scale.unit,
-                spelt(one.setting, list(one.setting)),
+                spelt(one.setting, list(one.setting)), self._price(place),
             )
-            for one in self.recommendations
+            for place, one in enumerate(self.recommendations)
         ]  # fmt: skip
         columns = ["region", "instances", "setting", "ties", "against", *_GAINS, "fresh_instances", "unit"]
-        return pd.DataFrame(rows, columns=[*columns, "candidate"])
+        return pd.DataFrame(rows, columns=[*columns, "candidate", "other_outcomes"])
 
     def _gain(self, found: Intervals | None) -> list[float]:
         if found is None:
@@ -110,17 +121,22 @@ class Advice:
 
     @property
     def sentences(self) -> list[str]:
-        return [*map(self._paragraph, self.recommendations), *self.remarks]
+        return [*map(self._paragraph, range(len(self.recommendations))), *self.remarks]
 
-    def _paragraph(self, one: Recommendation) -> str:
-        where = f"On instances with {one.label}" if any(one.region) else "On instances like the sampled ones"
+    def _paragraph(self, place: int) -> str:
+        one = self.recommendations[place]
+        cuts = [cut for box in one.region for cut in box]
+        opening = "With" if all(cut.feature.context for cut in cuts) else "On instances with"
+        where = f"{opening} {one.label}" if cuts else "On instances like the sampled ones"
         aim = f"the {'highest' if self.scale.maximise else 'lowest'} {self.scale.outcome}"
         setting, gains = spelt(one.setting, self.varied), []
         if one.predicted:
             gains.append(f"predicted at about {number(self._gain(one.predicted)[0], 2)}{self.scale.suffix}")
         if one.observed:
+            of = f" of the {self.label}" if self.label else ""
             gains.append(
-                f"measured at {self._told(one.observed)} in new runs on {counted(one.checked_on, 'instance')}"
+                f"measured at {self._told(one.observed)}{of} in new runs on "
+                f"{counted(one.checked_on, 'instance')}"
             )
         if not self.is_borne_out(one):
             parts = [
@@ -133,11 +149,40 @@ class Advice:
                 parts.append(f"That is {self.against}.")
             elif gains:
                 parts.append(f"Its gain over {self.against} is {' and '.join(gains)}.")
+            if price := self._price(place):
+                parts.append(f"Against {self.against}, {price}.")
             if one.ties:
                 parts.append(f"It is not clearly better than the same with {'; or with '.join(one.ties)}.")
         if one.failed:
             parts.append(f"It gave no result on {counted(one.failed, 'other instance')}.")
         return " ".join(parts)
+
+    def _price(self, place: int) -> str:
+        """What following this recommendation does to the further outcomes."""
+        one = self.recommendations[place]
+        if self.advised(one) == self.baseline:
+            return ""
+        return "; ".join(filter(None, (other._change(other.recommendations[place]) for other in self.others)))
+
+    def _change(self, one: Recommendation) -> str:
+        scale = self.scale
+        if one.observed and np.isfinite(one.observed.half):
+            found, name = one.observed, self.label or scale.outcome
+            told = (
+                " ".join(scale.claim(found))
+                if found.least > 0
+                else f"not clearly different {scale.span(found)}"
+            )
+            return f"the {name} is {told} in the new runs"
+        if not one.predicted:
+            return ""
+        if one.predicted.least <= 0:
+            return f"no clear change is predicted in the {scale.outcome}"
+        size, side = (
+            number(abs(float(scale.shown(one.predicted.value))), 2),
+            "higher" if one.predicted.value > 0 else "lower",
+        )
+        return f"the {scale.outcome} is predicted to be about {size}{scale.suffix} {side}"
 
     def _told(self, found: Intervals) -> str:
         gain, low, high = self._gain(found)

@@ -62,7 +62,7 @@ def _described(box: Box, instances: pd.DataFrame) -> str:
     for feature in dict.fromkeys(cut.feature for cut in box):
         seen, every = here[feature.name].dropna(), instances[feature.name].dropna()
         text = levels(feature, sorted(set(seen)))
-        if is_numeric(feature) and len(seen):
+        if is_numeric(feature) and len(seen) and not feature.context:
             # Where values are many, neighbouring regions meet at their cut.
             whole = not (numbers(every) % 1).any()
             cuts = [

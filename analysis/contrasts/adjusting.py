@@ -8,6 +8,7 @@ import numpy as np
 
 from heurlens.analysis.arrays import Floats
 from heurlens.analysis.codes import centred_within
+from heurlens.analysis.contrasts.censoring import complete
 from heurlens.analysis.contrasts.groups import Groups, grouped
 from heurlens.analysis.contrasts.working_model import Term, WorkingModel, columns, width
 from heurlens.analysis.runs import Runs
@@ -26,6 +27,10 @@ class Adjustment:
     terms: list[Term]
     parts: Floats
     """(runs, terms): each term's predicted part of `y`."""
+    expected: Floats
+    """`y` for fitting a model to. They differ only if some runs are censored."""
+    weights: Floats | None
+    """Set if some runs are censored."""
 
     def without_others(self, kept: Collection[tuple[str, str]], features: Collection[str] = ()) -> Floats:
         """`y` less every term that has none of the kept groupings, or that has one of these features."""
@@ -48,9 +53,12 @@ def steps_for(runs: Runs, parameters: int) -> int:
 
 
 def adjust(
-    runs: Runs, y: Floats, parameters: list[Groups], features: list[Groups], by_setting: bool
+    runs: Runs, y: Floats, parameters: list[Groups], features: list[Groups], by_setting: bool, uncap: bool
 ) -> Adjustment:
-    """Each run is predicted without its family; or, `by_setting`, without any run of its setting."""
+    """Each run is predicted without its family; or, `by_setting`, without any run of its setting.
+
+    With `uncap`, `y` holds logarithms of times, and those of the censored runs are estimated.
+    """
     count = steps_for(runs, len(runs.space.parameters))
     factors = runs.space.parameters if runs.design.blocked else runs.space.factors
     terms: list[Term] = [(groups,) for factor in factors for groups in grouped(runs, factor, count)]
@@ -59,12 +67,14 @@ def adjust(
         peculiar = [(Groups(factors[0], runs.setting_codes, [*range(runs.setting_count)], [], "setting"),)]
     else:
         peculiar = []
-    singles = WorkingModel.fit(terms, y, runs.blocks)
+    expected, weights = complete(runs, y, terms, parameters, y).expected if uncap else y, None
+    singles = WorkingModel.fit(terms, expected, runs.blocks)
     terms += _strongest([*combinations(parameters, 2), *product(parameters, features)], singles, runs)
-    model = WorkingModel.fit([*terms, *peculiar], y, runs.blocks)
-    return Adjustment(
-        y, terms, model.held_out(runs.setting_codes if by_setting else runs.families)[:, : len(terms)]
-    )
+    if uncap:
+        expected, y, weights = complete(runs, y, [*terms, *peculiar], parameters, expected)
+    model = WorkingModel.fit([*terms, *peculiar], expected, runs.blocks)
+    parts = model.held_out(runs.setting_codes if by_setting else runs.families)
+    return Adjustment(y, terms, parts[:, : len(terms)], expected, weights)
 
 
 def _strongest(pairs: list[tuple[Groups, Groups]], singles: WorkingModel, runs: Runs) -> list[Term]:

@@ -22,7 +22,7 @@ from heurlens.analysis.runs import Runs
 from heurlens.analysis.threads import one_thread
 from heurlens.analysis.wording import listed
 from heurlens.design.regression_options import RegressionOptions
-from heurlens.design.space import Space
+from heurlens.design.space import MOST_CONTEXT_VALUES, Factor, Space
 
 # How the chance that any interval misses its truth is shared out: (differences, changes).
 _AVERAGES = (0.3, 0.0)
@@ -106,13 +106,31 @@ class Contrasts:
         columns = ["outcome", "effect", "parameter", "a", "b", "where", "estimate", "low", "high", "unit"]
         return pd.DataFrame(rows, columns=columns)
 
+    @property
+    def averages(self) -> list[Answer]:
+        return [each for each in self.answers if not each.context]
+
+    @property
+    def widest_average(self) -> float:
+        """The largest half-width of their intervals, in the findings' unit. Infinite if none has one."""
+        halves = np.concatenate([[np.nan], *(each.differences.half.ravel() for each in self.averages)])
+        return float(self.scale.shown(np.nanmax(halves))) if np.isfinite(halves).any() else np.inf
+
+    @property
+    def uncapped(self) -> bool:
+        """Some runs are censored, and the differences are estimates of the true times' ratios."""
+        return self.asker.adjustment.weights is not None
+
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"contrasts": self.table}
 
     @one_thread
-    def asked_of(self, y: Floats, answers: list[Answer]) -> list[Answer]:
-        """The same questions about another response, with intervals that hold for these at once."""
-        asker = _asker(self.runs, y, *_coarse(self.runs))
+    def asked_of(self, y: Floats, answers: list[Answer], censored: Runs | None = None) -> list[Answer]:
+        """The same questions about another response, with intervals that hold for these at once.
+
+        If that is censored, `censored` are the runs whose log times it holds.
+        """
+        asker = _asker(censored or self.runs, y, *_coarse(self.runs), uncap=censored is not None)
         return asker.ask(list(answers), (1, 1), 1 - self.confidence)
 
     def _rows(self, each: Answer) -> Iterator[tuple[object, ...]]:
@@ -133,7 +151,9 @@ def contrast(runs: Runs, options: RegressionOptions) -> Contrasts:
         groups for factor in runs.space.parameters for groups in grouped(runs, factor, _group_count(runs))
     ]
     parameters, features = _coarse(runs)
-    asker = _asker(runs, scale.measure(runs), parameters, features)
+    uncap = scale.log and runs.censored.any() and not runs.censored.all()
+    scale = replace(scale, label=runs.response) if uncap else scale
+    asker = _asker(runs, scale.measure(runs), parameters, features, bool(uncap))
 
     plain = [Question(axis, None, axis.pairs(_ALL_PAIRS_UP_TO), _NO_STEPS) for axis in axes]
     averages = asker.ask(plain, _AVERAGES, chance)
@@ -163,18 +183,25 @@ def _coarse(runs: Runs) -> tuple[list[Groups], list[Groups]]:
     count, space = min(_group_count(runs), _GROUPS_AS_CONTEXT), runs.space
     return (
         [groups for factor in space.parameters for groups in grouped(runs, factor, count)],
-        [groups for factor in space.features for groups in grouped(runs, factor, _GROUPS_AS_CONTEXT)],
+        [groups for factor in space.features for groups in feature_groups(runs, factor)],
     )
 
 
-def _asker(runs: Runs, y: Floats, parameters: list[Groups], features: list[Groups]) -> Asker:
+def feature_groups(runs: Runs, feature: Factor) -> list[Groups]:
+    """A feature's classes or thirds; but every value of a context."""
+    return grouped(runs, feature, MOST_CONTEXT_VALUES if feature.context else _GROUPS_AS_CONTEXT)
+
+
+def _asker(runs: Runs, y: Floats, parameters: list[Groups], features: list[Groups], uncap: bool) -> Asker:
     design = runs.design
     left = runs.setting_count - sum(len(groups) - 1 for groups in parameters)
     spare = left > _SPARE_SETTINGS
     drawn = design.shared_settings == "drawn" or (design.shared_settings is not None and spare)
     by_setting = drawn or (design.shared_seed and spare)
-    adjustment = adjust(runs, y, parameters, features, by_setting)
+    adjustment = adjust(runs, y, parameters, features, by_setting, uncap)
     sampled = Sampled(runs.blocks if design.blocked and runs.instance_count > 1 else None, runs.families)
+    if uncap:
+        sampled = sampled._replace(weights=adjustment.weights, finished=~runs.censored)
     if by_setting:
         # Among all possible settings, only what no parameter or pair of them explains can be a seed's luck.
         luck = None if drawn else centred_within(adjustment.without_others(()), runs.blocks)
@@ -217,7 +244,7 @@ def _ends(axis: Groups) -> Iterator[Question]:
 
 
 def _notes(runs: Runs, axes: list[Groups], asker: Asker) -> list[str]:
-    notes = []
+    notes, cases = [], "pairs of an instance and a context" if runs.space.contexts else "instances"
     for axis in axes:
         if tied := [other.name for other in asker.dependent[axis.key] if follows(other, axis)]:
             notes.append(
@@ -225,7 +252,7 @@ def _notes(runs: Runs, axes: list[Groups], asker: Asker) -> list[str]:
             )
         for group, count in enumerate((~has_results(runs, axis)).sum(axis=0)):
             if count:
-                lacking = f"{count} of the {runs.instance_count} instances"
+                lacking = f"{count} of the {runs.instance_count} {cases}"
                 notes.append(
                     f"There is no result with {axis.phrase(group)} on {lacking}. Only the others count."
                 )

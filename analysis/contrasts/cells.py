@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.arrays import Floats, Ints, Mask
 from heurlens.analysis.codes import centred_within, rows_by_code
 from heurlens.analysis.model.intervals import Intervals
 
@@ -26,6 +26,9 @@ class Sampled(NamedTuple):
     """If not all of a setting's residual is peculiar to it, the part that is."""
     allowance: float = 1
     """The factor by which fitting the other parameters to the same settings raises their variance."""
+    weights: Floats | None = None
+    finished: Mask | None = None
+    """Both are set if some runs are censored."""
 
 
 class Compared(NamedTuple):
@@ -56,8 +59,12 @@ def compare(
     y, of_cells = y / size, contrasts
     if covariates is not None and covariates.size:
         x, contrasts = np.hstack([x, covariates[rows]]), np.pad(contrasts, [(0, 0), (0, covariates.shape[1])])
+    weights = None if sampled.weights is None else sampled.weights[rows]
     if sampled.blocks is not None:
-        x, y = (centred_within(each, sampled.blocks[rows]) for each in (x, y))
+        x, y = (centred_within(each, sampled.blocks[rows], weights) for each in (x, y))
+    if weights is not None:
+        root = np.sqrt(weights)
+        x, y, indicators = x * root[:, None], y * root, indicators * root[:, None]
     gram = x.T @ x
     sizes, directions = np.linalg.eigh(gram)
     blind = directions[:, sizes < _TINY]

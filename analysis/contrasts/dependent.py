@@ -22,10 +22,16 @@ def dependent_on(
     runs: Runs, parameters: list[Groups], features: list[Groups], settings_are_a_sample: bool
 ) -> dict[Key, list[Groups]]:
     """For each parameter, the factors that a rule ties to it, or that go with it beyond chance."""
-    # Further seeds are no further evidence, and nor are further instances of a shared random setting.
+    # Further seeds or budgets are no further evidence, and nor are further instances of a shared random
+    # setting.
     draws = _firsts(combination_codes([runs.units, runs.setting_codes], len(runs)))
+    apart = (
+        _firsts(combination_codes([runs.families, runs.setting_codes], len(runs)))
+        if runs.space.contexts
+        else draws
+    )
     planned = runs.design.crossed and not settings_are_a_sample
-    settings = _firsts(runs.setting_codes) if planned or settings_are_a_sample else draws
+    settings = _firsts(runs.setting_codes) if planned or settings_are_a_sample else apart
     found: dict[Key, list[Groups]] = {groups.key: [] for groups in parameters}
     for first, second in combinations(parameters, 2):
         ruled = any({first.name, second.name} <= rule.names for rule in runs.space.forbidden)
@@ -33,7 +39,9 @@ def dependent_on(
             found[first.key].append(second)
             found[second.key].append(first)
     for parameter, feature in product(parameters, features):
-        if _associated(crossed(parameter, feature, draws), planned=False):
+        if _associated(
+            crossed(parameter, feature, draws if feature.factor.context else apart), planned=False
+        ):
             found[parameter.key].append(feature)
     return found
 

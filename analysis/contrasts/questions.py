@@ -60,7 +60,7 @@ def answer(
     `chances` are those that any of the differences' intervals misses, and that any of the changes' does.
     """
     axis, context, pairs, steps = question.axis, question.context, question.pairs, question.steps
-    cells, weights, partial = _cells(question, held.codes, sampled.families)
+    cells, weights, partial = _cells(question, held.codes, sampled)
     changes = weights[:, steps[:, 0]] - weights[:, steps[:, 1]]
     changes *= np.abs(weights).max(axis=2)[:, steps].min(axis=2)[..., None] > 0
     count = weights.shape[0] * weights.shape[1]
@@ -90,7 +90,7 @@ def _intervals(found: Compared, shares: Floats, chance: float) -> Intervals:
     return Intervals(flat.value.reshape(shares.shape), flat.half.reshape(shares.shape))
 
 
-def _cells(question: Question, strata: Ints, families: Ints) -> tuple[Ints, Floats, Mask]:
+def _cells(question: Question, strata: Ints, sampled: Sampled) -> tuple[Ints, Floats, Mask]:
     """Each run's cell; the cells' weights (pairs, context, cells) in each difference; and `partial`.
 
     A cell is a group of the axis, in a group of the context, in a stratum. A difference
@@ -103,8 +103,11 @@ def _cells(question: Question, strata: Ints, families: Ints) -> tuple[Ints, Floa
     flat = np.ravel_multi_index((axis.codes[active], place[active], strata[active]), shape)
     sizes = np.bincount(flat, minlength=np.prod(shape)).reshape(shape)
     kept = sizes > 0
-    if strata.any():  # a cell that one family has to itself would leave the whole difference without an error
-        distinct = np.unique(flat * (families.max() + 1) + families[active]) // (families.max() + 1)
+    if strata.any() or sampled.finished is not None:
+        # A cell needs results from two families, or the whole difference would be left without an error.
+        families, span = sampled.families[active], sampled.families.max() + 1
+        known = slice(None) if sampled.finished is None else sampled.finished[active]
+        distinct = np.unique((flat * span + families)[known]) // span
         kept = np.bincount(distinct, minlength=sizes.size).reshape(shape) > 1
     kept &= kept.sum(axis=0) > 1
     kept &= kept.sum() <= _MOST_CELLS

@@ -7,6 +7,7 @@ import numpy as np
 from heurlens.analysis.contrasts.asking import Contrasts
 from heurlens.analysis.contrasts.crossing import locate_crossing
 from heurlens.analysis.contrasts.questions import Answer
+from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.findings.sentence import Finding
 from heurlens.analysis.model.intervals import Intervals
 from heurlens.analysis.wording import amount, listed, number, stretch
@@ -36,6 +37,15 @@ def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
             claim, bounds = f"an estimated {claim}", scale.span(found, "but uncertain: ")
         return f"is {claim}{than and f' than with {than}'} {bounds}"
 
+    if context.factor.context:
+        yield Finding(
+            "crossover" if reverses.any() else "dependence",
+            answer.effect,
+            _along_a_context(answer, pair, bool(reverses.any()), first < second, contrasts.scale),
+            row[first],
+            float(sure[pair, step]),
+        )
+        return
     subject = f"Which value of {axis.name} is better" if reverses.any() else f"The effect of {axis.name}"
     sentence = (
         f"{subject} depends on {context.name}{_goes_with(context.name, contrasts)}. "
@@ -57,6 +67,40 @@ def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
         )
     kind = "crossover" if reverses.any() and context.factor.role == "feature" else "dependence"
     yield Finding(kind, answer.effect, sentence, row[first], float(sure[pair, step]), crossing)
+
+
+def _along_a_context(answer: Answer, pair: int, reverses: bool, clearer_first: bool, scale: Scale) -> str:
+    """A context has few values, so the difference is given at each."""
+    axis, context, (a, b) = answer.axis, answer.context, answer.pairs[pair]
+    assert context
+    row, parts = answer.differences[pair], []
+    for at in np.flatnonzero(np.isfinite(row.value)).tolist():
+        size = (
+            " ".join(scale.claim(row[at]))
+            if row.least[at] > 0
+            else f"not clearly different {scale.span(row[at])}"
+        )
+        parts.append(f"{size} with {context.phrase(at)}")
+    known = row.value[np.isfinite(row.value)]
+    steady = bool(context.bounds) and abs(known[0 if clearer_first else -1]) == np.abs(known).max()
+    trend = f"fades as {context.name} rises" if clearer_first else f"grows as {context.name} rises"
+    verb = f"reverses with {context.name}" if reverses else trend if steady else f"depends on {context.name}"
+    return (
+        f"The effect of {axis.name} {verb}. With {axis.phrase(a)} instead of {axis.phrase(b)}, the "
+        f"{scale.outcome} is {'; '.join(parts)}."
+    )
+
+
+def in_every_context(contrasts: Contrasts, context: str) -> Iterator[Finding]:
+    """The effects that are clear, and the same way round, at each value of a context."""
+    scale, steady = contrasts.scale, []
+    for each in contrasts.answers:
+        if each.context and each.context.name == context and not scale.stated(each.changes).any():
+            sides = np.sign(each.differences.value) * scale.stated(each.differences)
+            steady += [each.axis.name] if (np.abs(sides.mean(axis=1)) == 1).any() else []
+    if names := list(dict.fromkeys(steady)):
+        subject = f"effects of {listed(names, 8)} hold" if names[1:] else f"effect of {names[0]} holds"
+        yield Finding("summary", (), f"The {subject} at every value of {context} that was run.")
 
 
 def _goes_with(name: str, contrasts: Contrasts) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from heurlens.analysis.contrasts.asking import Contrasts
 from heurlens.analysis.findings.averages import at_an_end, on_average
-from heurlens.analysis.findings.dependences import in_context
+from heurlens.analysis.findings.dependences import in_context, in_every_context
 from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.findings.sentence import EFFECT_KINDS, Finding
 from heurlens.analysis.findings.verdicts import UNTESTED, Verdict, summary
@@ -20,6 +20,7 @@ from heurlens.design.regression_options import Effects
 
 MOST_FINDINGS = 12
 _MOST_NAMED = 20
+_MOST_ON_CONTEXTS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +54,21 @@ def summarise(contrasts: Contrasts, verdicts: list[Verdict], explored: Effects) 
     verdicts = verdicts + [
         Verdict(effect, UNTESTED) for effect in explored if effect_name(effect) not in asked
     ]
-    closing = list(summary(verdicts, [v for v in verdicts if effect_name(v.effect) in wanted], scale))
-    chosen = _fitted(list(_all_findings(contrasts)), MOST_FINDINGS - len(closing))
+    pointed_to = [v for v in verdicts if effect_name(v.effect) in wanted]
+    contexts = [factor.name for factor in contrasts.runs.space.contexts]
+    closing = [each for name in contexts for each in in_every_context(contrasts, name)]
+    closing += summary(verdicts, pointed_to, scale)
+    # The user set a context to learn what it does, so larger effects do not crowd those sentences out.
+    found = list(_all_findings(contrasts))
+    reserved = sorted(
+        (each for each in found if set(contexts) & set(each.effect)),
+        key=lambda each: (each.kind != "crossover", -each.size),
+    )
+    closing = [*reserved[:_MOST_ON_CONTEXTS], *closing]
+    chosen = _fitted(
+        [each for each in found if not any(each is other for other in closing)],
+        max(MOST_FINDINGS - len(closing), _MOST_ON_CONTEXTS),
+    )
     rows = [_row(rank, finding, scale) for rank, finding in enumerate(chosen + closing, 1)]
     judged = pd.DataFrame(
         [
@@ -137,7 +151,7 @@ def _row(rank: int, finding: Finding, scale: Scale) -> dict[str, object]:
 
 def _preamble(contrasts: Contrasts) -> str:
     runs, scale = contrasts.runs, contrasts.scale
-    count = runs.instance_count
+    count = runs.distinct_instances
     on = (
         f" on {count:,} instances"
         if count > 1
@@ -147,7 +161,21 @@ def _preamble(contrasts: Contrasts) -> str:
     )
     families = f" in {runs.family_count:,} families" if runs.family_of else ""
     failed = f" They leave out {counted(runs.dropped, 'run')} that gave no result." if runs.dropped else ""
-    measure = "per cent of the second value named" if scale.log else f"the units of {runs.response}"
+    if contrasts.uncapped:
+        failed += (
+            f" {counted(int(runs.censored.sum()), 'run')} reached the cut-off, so the differences are "
+            "estimates of the true times' ratios. They assume log-normal times, and say little about "
+            "instances that were never solved."
+        )
+    elif runs.label != runs.response:
+        meaning = (
+            "A run that reached the cut-off counts as taking just that long"
+            if runs.censored.any()
+            else "It includes penalties for failed runs"
+        )
+        failed += f" The outcome is the {runs.label}. {meaning}."
+    units = scale.unit if scale.yes_no else f"the units of {runs.response}"
+    measure = "per cent of the second value named" if scale.log else units
     return (
         f"These findings compare {len(runs):,} runs{on}{families}. "
         f"The questions were fixed without looking at the results.{failed} "

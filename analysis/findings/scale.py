@@ -1,7 +1,7 @@
 """How differences are measured and told: in per cent, or in the outcome's units."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from heurlens.design.regression_options import RegressionOptions
 
 _RELATIVE = re.compile(r"\b(gap|a?rpd|rdi|dev|deviation|percent|percentage|pct)\b")
 _WITH_UNIT = re.compile(r"(.+?) ?[(\[]([^()\[\]]+)[)\]]")
+_ADJECTIVE = re.compile(r"\w+(ed|ble|ful|mal|lid|ound)")
+_THINGS = re.compile(r"(penalised |)((?!cost|result|gap|time|score|value|profit)[a-z]+[^\Wisu_]s)")
+_POINTS = "percentage points"
 USELESS = float(np.log(10))
 """A bound on a ratio that is not worth printing."""
 _SMALL_EFFECT = 0.2  # Cohen's, in standard deviations
@@ -28,40 +31,63 @@ class Scale:
     margin: float
     response: str
     maximise: bool
+    label: str
+    """The response, called capped or penalised if the differences are of such numbers."""
+    given_unit: str = ""
+    yes_no: bool = False
+    """Differences are between shares of runs, and are told in percentage points."""
 
     @classmethod
     def of(cls, runs: Runs, options: RegressionOptions) -> "Scale":
         """Per cent, unless the user wants units, a cost is not above zero, or it is a gap already."""
-        costs = runs.table[runs.response].to_numpy()
-        if options.absolute_margin is None and costs.min() > 0 and not is_relative(runs.response):
-            return cls(True, float(np.log1p(options.margin / 100)), runs.response, runs.maximise)
+        costs, absolute = runs.table[runs.response].to_numpy(), options.absolute_margin
+        named = _WITH_UNIT.fullmatch(runs.response)
+        unit = runs.unit or (named[2] if named else "")
+        scale = cls(False, 0, runs.response, runs.maximise, runs.label, unit, runs.is_yes_no)
+        if scale.yes_no:
+            return replace(scale, margin=(absolute or options.margin) / 100)
+        if absolute is None and costs.min() > 0 and not scale.is_relative:
+            return replace(scale, log=True, margin=float(np.log1p(options.margin / 100)))
         # Such costs may have an arbitrary zero, so their spread limits the margin too.
         spread = centred_within(costs, runs.instance_codes).std() or costs.std()
         margin = min(options.margin / 100 * np.abs(costs).mean(), _SMALL_EFFECT * spread or np.inf)
-        return cls(False, options.absolute_margin or float(f"{margin:.2g}"), runs.response, runs.maximise)
+        return replace(scale, margin=absolute or float(f"{margin:.2g}"))
 
     def measure(self, runs: Runs) -> Floats:
         costs: Floats = runs.table[runs.response].to_numpy()
         return np.log(costs) if self.log else costs
 
     @property
+    def is_relative(self) -> bool:
+        """A gap that goes from 1% to 3% has risen by two points; nobody would say by 200%."""
+        return "%" in self.response + self.given_unit or bool(_RELATIVE.search(words(self.response)))
+
+    @property
     def unit(self) -> str:
         """For tables."""
-        return "%" if self.log else self.response
+        return "%" if self.log else _POINTS if self.yes_no else self.response
 
     @property
     def outcome(self) -> str:
         """For sentences: `time`, if the response is `time (s)`."""
-        named = _WITH_UNIT.fullmatch(self.response)
-        return named[1] if named else self.response
+        named = _WITH_UNIT.fullmatch(self.label)
+        name = named[1] if named else self.label
+        if not self.yes_no:
+            return _THINGS.sub(r"\1number of \2", name) if _THINGS.fullmatch(name) else name
+        return f"share of {name} runs" if _ADJECTIVE.fullmatch(name) else f"share of runs with {name} = 1"
 
     @property
     def suffix(self) -> str:
         """What follows a difference in a sentence."""
-        named = _WITH_UNIT.fullmatch(self.response)
         if self.log:
             return "%"
-        return " points" if is_relative(self.response) else f" {named[2]}" if named else ""
+        unit = _POINTS if self.yes_no else "points" if self.is_relative else self.given_unit
+        return f" {unit}" if unit else ""
+
+    @property
+    def quantity(self) -> str:
+        """For an axis of differences: the outcome, with their unit."""
+        return f"{self.outcome} ({self.suffix.strip()})" if self.suffix else self.outcome
 
     @property
     def sign(self) -> int:
@@ -73,6 +99,8 @@ class Scale:
         return np.asarray((intervals.least > 0) & (intervals.most > self.margin))
 
     def shown(self, value: Floats | float) -> Floats:
+        if self.yes_no:
+            return np.asarray(100 * np.clip(value, -1, 1))
         return percent(np.asarray(value)) if self.log else np.asarray(value)
 
     def size(self, value: float) -> str:
@@ -96,8 +124,3 @@ class Scale:
         bounds = self.shown(np.array([np.min(intervals.low), np.max(intervals.high)]))
         low, high = (text if text.startswith("−") else f"+{text}" for text in figures(bounds.tolist()))
         return f"({opening}{low}{'%' if self.log else ''} to {high}{self.suffix})"
-
-
-def is_relative(response: str) -> bool:
-    """A gap that goes from 1% to 3% has risen by two points; nobody would say by 200%."""
-    return "%" in response or bool(_RELATIVE.search(words(response)))

@@ -39,7 +39,7 @@ def judge(contrasts: Contrasts) -> list[Verdict]:
         tested.setdefault(answer.effect, []).append(answer.changes)
     # A steep end can confirm an effect. Its few runs cannot bound one.
     steep = {end.effect for end in contrasts.ends if scale.stated(end.changes).any()}
-    verdicts = []
+    verdicts, units = [], runs.distinct_instances if runs.space.contexts else runs.unit_count
     for effect, parts in tested.items():
         value, half = (
             np.concatenate([[], *(getattr(p, name).ravel() for p in parts)]) for name in ("value", "half")
@@ -54,7 +54,7 @@ def judge(contrasts: Contrasts) -> list[Verdict]:
             verdicts.append(Verdict(effect, SLIGHT if found.least.max() > 0 else NEGLIGIBLE, at_most))
         else:
             growth = (float(found.half.max()) / scale.margin) ** 2 if scale.margin else math.inf
-            verdicts.append(Verdict(effect, OPEN, at_most, rounded_up(runs.unit_count * max(growth - 1, 0))))
+            verdicts.append(Verdict(effect, OPEN, at_most, rounded_up(units * max(growth - 1, 0))))
     return verdicts
 
 

@@ -69,7 +69,7 @@ class Ablation:
 
     @property
     def observed_unit(self) -> str:
-        return f"change in {self.scale.response}{' (%)' if self.scale.log else ''} from the source"
+        return f"change in {self.scale.quantity} from the source"
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"importance/ablation": self.table, "importance/ablation_paths": self.paths}
@@ -121,7 +121,7 @@ def ablate(runs: Runs, source: Setting, target: Setting, options: ImportanceOpti
     if coded.unit:
         return found
     origin = table["predicted"][0]
-    table["sd"] *= 100 if scale.log else 1
+    table["sd"] *= 100 if scale.log or scale.yes_no else 1
     for each in (table, paths):
         each["predicted"] = scale.shown(each["predicted"] - origin)
     return replace(found, costs="relative", unit=found.observed_unit)
@@ -132,7 +132,7 @@ def _coded(runs: Runs, options: ImportanceOptions, rng: np.random.Generator) -> 
     coded = code_runs(runs, options, rng, runs.space.dependent_features)
     scale = Scale.of(runs, RegressionOptions())
     if options.costs != "auto" or coded.scaling != "min-max":
-        return coded, replace(scale, log=False) if coded.scaling == "raw" else scale
+        return coded, replace(scale, log=False, yes_no=False) if coded.scaling == "raw" else scale
     cost = scale.sign * centred_within(scale.measure(runs), runs.blocks)
     return replace(coded, cost=cost, sign=scale.sign, unit=""), scale
 

@@ -84,6 +84,6 @@ def code_runs(
     grid, cells = lay_out(runs, factors, rng, uniform, groups if options.features else ())
     sign = -1 if runs.maximise and scaling == "raw" else 1
     cost, unit = scale_costs(runs, scaling), unit_of(runs, scaling)
-    instances = runs.families if runs.family_of else runs.instance_codes
-    enough = runs.instance_count >= FEWEST_INSTANCES and bool(instances.any())
+    instances = runs.independent_instances
+    enough = runs.distinct_instances >= FEWEST_INSTANCES and bool(instances.any())
     return CodedRuns(grid, cells, cost, instances, enough, scaling, unit, sign, tuple(notes))

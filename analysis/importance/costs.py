@@ -43,7 +43,7 @@ def scale_costs(runs: Runs, scaling: Costs) -> Floats:
 def unit_of(runs: Runs, scaling: Costs) -> str:
     kind = "ranked" if scaling == "rank" else "normalised"
     best = " (0 is best)" if runs.maximise else ""
-    return runs.response if scaling == "raw" else f"{kind} {runs.response}{best}"
+    return runs.label if scaling == "raw" else f"{kind} {runs.label}{best}"
 
 
 def min_max(cost: Floats, instances: Ints) -> Floats:

@@ -50,9 +50,10 @@ def noise_floor(
     # With few factors, shuffling one leaves a forest almost nothing to tell apart, and the decoy has all of
     # that. So its share is taken of a good part of the real variance, at least.
     least = _LEAST_VARIANCE * forest.capped(cap).variance
-    # A sole factor's share is always 1. Its decoy's variance is measured against the real one, which it may
-    # pass.
-    scale = _MOST_VARIANCE if len(grid.axes) == 1 else 1
+    # A sole parameter's share is near 1 whatever it does. So its decoy's variance is measured against the
+    # real
+    # variance, which it may pass.
+    scale = _MOST_VARIANCE if sum(is_parameter) == 1 else 1
     least *= scale / _LEAST_VARIANCE if scale > 1 else 1
     coded = coded.thinned(coded.refit_size, rng)
     for batch, interactions in product([*strong[:, None], np.setdiff1d(decoys, strong)], (False, True)):
@@ -122,8 +123,10 @@ def _shuffled(coded: CodedRuns, blocks: list[_Block], rng: np.random.Generator) 
         members = np.empty(groups.max() + 1, dtype=np.int64)
         members[groups] = np.arange(len(groups))
         donors = rng.permutation(members)[groups]
-        if len(coded.cells) == 1 and len(members) == len(groups):
-            # Its test is exact only if each instance keeps its own values: normalising ties their costs
+        parameters = [at for at, each in enumerate(coded.grid.columns) if each.factor.role == "parameter"]
+        if len(parameters) == 1 and columns == parameters and len(members) == len(groups):
+            # A sole parameter's test is exact only if each instance keeps its own values: normalising ties
+            # their costs
             # together.
             donors[np.argsort(coded.instances, kind="stable")] = np.lexsort((donors, coded.instances))
         cells[columns] = cells[columns][:, donors]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from heurlens.analysis.arrays import Floats
 from heurlens.analysis.contrasts.asking import Contrasts
+from heurlens.analysis.contrasts.lowering import check_censoring
 from heurlens.analysis.contrasts.questions import Answer
 from heurlens.analysis.model.grids import with_columns
 from heurlens.analysis.model.intervals import Estimates, Intervals
@@ -19,7 +20,23 @@ from heurlens.design.values import Setting, Value
 
 
 def with_agreement(model: Model, contrasts: Contrasts) -> Model:
-    """Adds a check: each confirmed effect is sought again in what the model leaves unexplained."""
+    """Adds the check on the contrasts. Those of censored times are not comparable with the regression."""
+    name, (passed, verdict) = (
+        ("censoring", check_censoring(contrasts))
+        if contrasts.uncapped
+        else ("agreement", _agreement(model, contrasts))
+    )
+    row = pd.DataFrame([{"check": name, "passed": passed, "verdict": verdict}])
+    checks = replace(model.checks, verdicts=pd.concat([model.checks.verdicts, row], ignore_index=True))
+    return replace(
+        model,
+        checks=checks,
+        notes=model.notes if passed or not contrasts.uncapped else (*model.notes, verdict),
+    )
+
+
+def _agreement(model: Model, contrasts: Contrasts) -> tuple[bool, str]:
+    """Each confirmed effect is sought again in what the model leaves unexplained."""
     scale, surface = contrasts.scale, (model.wider or model).surface
     rows = surface.terms.setting_rows(contrasts.runs.table), surface.terms.feature_rows(contrasts.runs.table)
     fitted = restore(((rows[0] @ surface.coefficients) * rows[1]).sum(axis=1), surface.response, scale.log)[0]
@@ -34,9 +51,7 @@ def with_agreement(model: Model, contrasts: Contrasts) -> Model:
             f"The regression differs from the contrasts on {listed(list(dict.fromkeys(missed)), 8)}. "
             "Trust the findings there, and not the curves or the explorer."
         )
-    row = pd.DataFrame([{"check": "agreement", "passed": not missed, "verdict": verdict}])
-    checks = replace(model.checks, verdicts=pd.concat([model.checks.verdicts, row], ignore_index=True))
-    return replace(model, checks=checks)
+    return not missed, verdict
 
 
 def curve(

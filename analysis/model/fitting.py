@@ -44,7 +44,9 @@ def fit_plan(frozen: Plan, runs: Runs, confidence: float) -> Model:
         notes.append(f"The regression cannot estimate {listed(lost, 4)}: {cause}.")
     if not fit.converged:
         notes.append("The fit did not converge; give a plan with fewer random effects.")
-    surface = Surface(terms, plan.response, fit, kept, aliases, _lack_of_fit(terms, kept, fit, runs))
+    surface = Surface(
+        terms, plan.response, fit, kept, aliases, _lack_of_fit(terms, kept, fit, runs), runs.is_yes_no
+    )
     instances, scope = comparable_instances(runs)
     # Working and Hotelling's band: a difference is a sum over this many functions of the features.
     dimensions = 1 + sum(len(terms[name].labels) for name in plan.moderators)
@@ -81,7 +83,7 @@ def _lack_of_fit(terms: Terms, kept: Mask, fit: Fit, runs: Runs) -> LackOfFit | 
 
 def _random_columns(terms: Terms, x: Floats, kept: Mask, runs: Runs) -> list[int]:
     """Those that more instances inform than it takes to fit their fixed coefficients."""
-    codes, rows = runs.families if runs.family_of else runs.instance_codes, terms.positions[0]
+    codes, rows = runs.independent_instances, terms.positions[0]
     if not runs.design.blocked:
         return []
     fixed = np.bincount(rows[kept], minlength=len(terms.of_setting))

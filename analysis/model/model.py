@@ -109,7 +109,8 @@ class Model:
 
     def predict(self, setting: Setting, features: Features = None) -> pd.DataFrame:
         """`cost` on a typical instance with each row of features, and its bounds."""
-        return self._bounds("cost", self._at(setting, features, log=False))
+        found = self._bounds("cost", self._at(setting, features, log=False))
+        return found.clip(0, 1) if self.surface.is_share else found
 
     def compare(self, setting: Setting, reference: Setting, features: Features = None) -> pd.DataFrame:
         """The first setting's cost less the second's, as `difference` and `percent`, at these features.
@@ -213,6 +214,7 @@ class Model:
             "power": surface.response.power,
             "multiply": surface.response.multiply,
             "positive": self.positive,
+            "share": surface.is_share,
             "pointwise": self.pointwise,
             "simultaneous": self.simultaneous,
         }

@@ -28,6 +28,8 @@ class Surface:
     """(all coefficients, those not kept): a design row can be estimated if its product with this is zero."""
 
     lack_of_fit: LackOfFit | None = None
+    is_share: bool = False
+    """The response is 0 or 1, so a prediction is kept between them."""
 
     @cached_property
     def coefficients(self) -> Floats:
@@ -54,16 +56,20 @@ class Surface:
     def at(self, settings: Floats, features: Floats, log: bool) -> Estimates:
         """The cost, or its logarithm, for each row of `settings` with the same row of `features`."""
         rows, columns = self.terms.positions
-        value, slope = restore(((settings @ self.coefficients) * features).sum(axis=1), self.response, log)
+        value, slope = self._restored(((settings @ self.coefficients) * features).sum(axis=1), log)
         return self._estimates(value, slope[:, None] * settings[:, rows] * features[:, columns])
 
     def averaged(self, settings: Floats, features: Floats, log: bool) -> Estimates:
         """The same for each row of `settings`, as a mean over all rows of `features`."""
         rows, columns = self.terms.positions
-        value, slope = restore(settings @ self.coefficients @ features.T, self.response, log)
+        value, slope = self._restored(settings @ self.coefficients @ features.T, log)
         return self._estimates(
             value.mean(axis=1), settings[:, rows] * (slope @ features / len(features))[:, columns]
         )
+
+    def _restored(self, modelled: Floats, log: bool) -> tuple[Floats, Floats]:
+        value, slope = restore(modelled, self.response, log)
+        return value.clip(0, 1) if self.is_share and not log else value, slope
 
     def can_estimate(self, settings: Floats, features: Floats) -> Mask:
         """For each row of `settings`, whether the runs tell its cost at every row of `features`."""

@@ -14,7 +14,7 @@ from heurlens.design.errors import InputError
 from heurlens.readers.dataset import Dataset, read_dataset
 from heurlens.readers.options import ReadOptions
 from heurlens.stages import analysing
-from heurlens.stages.verifying import Conclusion, conclude
+from heurlens.stages.verifying import conclude, unverified
 
 
 def analyse(
@@ -26,6 +26,10 @@ def analyse(
     parameters: Declared = None,
     features: Declared = None,
     ignore: Iterable[str] = (),
+    outcomes: Declared = None,
+    cutoff: float | None = None,
+    contexts: Iterable[str] = (),
+    best_known: str | None = None,
     feature_table: Any = None,
     family: str | None = None,
     sheet: str | Sequence[str] = (),
@@ -43,22 +47,33 @@ def analyse(
     are explored, and the result says why.
 
     Args:
-        runs: a DataFrame with a row a run; an Optuna study; or the path of a table, a tuner's log or an
+        runs: a DataFrame with one row per run; an Optuna study; or the path of a table, a tuner's log or an
             ASlib scenario.
         response: the column of costs; or several, if each algorithm has its own.
-        instance: the column that names the instances, if its name does not say so; or several that do
-        together. maximise: whether a higher response is better. By default a lower one is. parameters:
-        columns that are parameters whatever they look like, or a mapping from them to distributions written
-        as in a study. features: the same for features. ignore: columns to leave out. feature_table: a
-        DataFrame or a file with a row of features for each instance. family: the column that groups
-        near-copies of an instance. A family counts as one in every error. sheet: a workbook's sheet; or
-        several, whose names then make the column `sheet`. Or a study in Optuna's file. failed: the condition
-        that marks a failed run, such as `cost < 0` or `status != 'ok'`. penalise: whether a failed run gets
-        the worst cost on its instance, or is left out. By default it does where a table's failures depend on
-        a parameter. literal_costs: take no cost, such as 1e9 among thousands, for the mark of a failed run.
-        tuned: whether a tuner chose the settings, if the runs are not to decide. importance: the keys of a
-        study's `importance:` section. regression: the keys of a study's `regression:` section, such as
-        `margin`, `confidence` and `plan`. seed: decides the split and every other draw.
+        instance: the column that names the instances, if its name does not say so; or several that do so
+            together.
+        maximise: whether a higher response is better. By default a lower one is.
+        parameters: columns that are parameters whatever they look like, or a mapping from them to
+            distributions written as in a study.
+        features: the same for features.
+        ignore: columns to leave out.
+        outcomes: further columns of results, which each get the whole analysis; or a mapping from them to
+            their options as in a study, such as `{"time": {"cutoff": 60}}`.
+        cutoff: the time at which runs were stopped. It is the response's, unless only an outcome is a time.
+        contexts: columns that the experimenter set but that are not to be advised, such as a budget.
+        best_known: the column of best known costs. It adds the outcome `gap`, which may be the response.
+        feature_table: a DataFrame or a file with a row of features for each instance.
+        family: the column that groups near-copies of an instance. A family counts as one in every error.
+        sheet: a workbook's sheet; or several, whose names then make the column `sheet`. Or a study in
+            Optuna's file.
+        failed: the condition that marks a failed run, such as `cost < 0` or `status != 'ok'`.
+        penalise: whether a failed run gets the worst cost on its instance, or is left out. By default it
+            does where a table's failures depend on a parameter.
+        literal_costs: take no cost, such as 1e9 among thousands, for the mark of a failed run or a cut-off.
+        tuned: whether a tuner chose the settings, if the runs are not to decide.
+        importance: the keys of a study's `importance:` section.
+        regression: the keys of a study's `regression:` section, such as `margin`, `confidence` and `plan`.
+        seed: decides the split and every other draw.
     """
     options = AnalysisOptions.read(plain({"importance": importance or {}, "regression": regression or {}}))
     reading = ReadOptions(
@@ -75,6 +90,10 @@ def analyse(
         penalise=penalise,
         literal_costs=literal_costs,
         tuned=tuned,
+        outcomes=plain(outcomes) if isinstance(outcomes, Mapping) else outcomes,
+        cutoff=plain(cutoff),
+        contexts=contexts,
+        best_known=best_known,
     )
     inputs = [Path(given) for given in (runs, feature_table) if isinstance(given, str | PathLike)]
     return analyse_dataset(read_dataset(runs, reading), inputs, options, seed)
@@ -94,10 +113,11 @@ def analyse_dataset(dataset: Dataset, inputs: list[Path], options: AnalysisOptio
         if options.regression.plan or options.regression.method == "bayes":
             raise InputError(f"regression: {error}") from None
         reason = f"no model could be fitted to half of the instances ({error})"
-        runs = replace(dataset.runs, design=replace(dataset.runs.design, exploratory=reason))
-        return analyse_dataset(replace(dataset, runs=runs), inputs, options, seed)
-    results[conclude] = Conclusion(
-        results[analysing.fit], results[analysing.ablation]
-    )  # there is no solver to check them with
+        design = replace(dataset.runs.design, exploratory=reason)
+        others = {name: replace(each, design=design) for name, each in dataset.others.items()}
+        return analyse_dataset(
+            replace(dataset, runs=replace(dataset.runs, design=design), others=others), inputs, options, seed
+        )
+    results[conclude] = unverified(results)
     results.run_all()
     return Analysis(dataset, inputs, results)

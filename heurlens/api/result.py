@@ -1,5 +1,6 @@
 """What `heurlens.analyse` returns."""
 
+from dataclasses import replace
 from functools import cached_property
 from html import escape
 from os import PathLike
@@ -12,10 +13,10 @@ from heurlens.api.analysis_files import description_of
 from heurlens.api.next_study import FILE_NAME
 from heurlens.api.output import replace_files
 from heurlens.readers.dataset import Dataset
-from heurlens.saving import Files
 from heurlens.stages import analysing, reporting, running, verifying
 from heurlens.stages.declaring import Results
-from heurlens.stages.given import REGRESSION, SEED
+from heurlens.stages.given import REGRESSION, REPORT, SEED
+from heurlens.stages.outcomes import outcomes
 
 if TYPE_CHECKING:
     from heurlens.report.section import Picture, Section
@@ -40,13 +41,23 @@ class Analysis:
         """One row per failed run."""
         self.importance, self.exploration = results[analysing.importance], results[analysing.exploration]
         self.selection, self.ablation = results[analysing.selection], results[analysing.ablation]
-        self.plans, self.confirmation = results[analysing.plan], results[analysing.fit]
+        self.plans, self.confirmation = results[analysing.plan], results[verifying.conclude].confirmation
         self.plan = self.plans.main if self.plans else None
         self.fit = self.confirmation.model.fit if self.confirmation else None
         self.findings = self.confirmation.findings if self.confirmation else None
         compared = results[analysing.contrasts]
         self.contrasts, self.parameters = compared.table if compared else None, results[verifying.parameters]
         self.advice = self.confirmation.advice if self.confirmation else None
+        self.comparison = results[analysing.comparison]
+        """None unless a few settings or algorithms all met the same instances."""
+        self.outcomes = {name: self._of(own) for name, own in results[outcomes].results.items()}
+        """The analysis of each further outcome, by its name."""
+
+    def _of(self, results: Results) -> "Analysis":
+        first, second = results[running.explore], results[running.confirm]
+        runs = first.runs.joined(second.runs) if second else first.runs
+        results[REPORT] = self.results[REPORT]
+        return Analysis(replace(self.dataset, runs=runs, others={}, tuning=None), self.inputs, results)
 
     @property
     def notes(self) -> list[str]:
@@ -71,10 +82,7 @@ class Analysis:
         from heurlens.report.page import render
 
         folder = Path(folder).expanduser()
-        files: Files = {"report.html": render([self._section])}
-        for stage, result in self.results.run_all():
-            files |= stage.files(result)
-        replace_files(folder, files, self.inputs)
+        replace_files(folder, {"report.html": render([self._section]), **self.results.files()}, self.inputs)
         return folder / "report.html"
 
     def summary(self) -> str:
@@ -82,9 +90,16 @@ class Analysis:
             f"  {row.share:6.1%}  {row.effect}{'' if row.clears_floor else ' (within the noise)'}"
             for row in self.importance.table.head(_LEADING).itertuples()
         ]
-        return "\n".join(
-            [*self.caveats, f"Shares of the variance in {self.importance.unit}:", *shares, *self._sentences()]
-        )
+        lines = [
+            *self.caveats,
+            f"Shares of the variance in {self.importance.unit}:",
+            *shares,
+            *self._sentences(),
+        ]
+        lines += self.comparison.sentences[:2] if self.comparison else []
+        for name, each in self.outcomes.items():
+            lines += ["", f"The outcome '{name}':", *(each._sentences()[:2] or ["See the report."])]
+        return "\n".join([*lines, *self.results[outcomes].notes])
 
     def __repr__(self) -> str:
         return "\n".join([*self.dataset.notes, self.summary()])
@@ -97,6 +112,7 @@ class Analysis:
             f"Shares of the variance in {escape(self.importance.unit)}": leading.to_html(
                 index=False, float_format="{:.1%}".format
             ),
+            "Comparison": self.comparison._repr_html_() if self.comparison else "",
             "Best settings": self.tuning._repr_html_() if self.tuning else "",
             "How the columns were read": self.columns.to_html(index=False),
         }

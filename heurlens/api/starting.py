@@ -9,12 +9,11 @@ import pandas as pd
 
 from heurlens.analysis.runs import Runs
 from heurlens.design.analysis_options import AnalysisOptions
-from heurlens.design.domains import Range
 from heurlens.design.regression_options import is_numeric
 from heurlens.design.report_options import ReportOptions
 from heurlens.design.seeds import require_seed
 from heurlens.design.splits import CONFIRM, EXPLORE, shuffled
-from heurlens.experiment.run_table import SplitRuns
+from heurlens.experiment.run_table import SplitRuns, analysed_table
 from heurlens.readers.dataset import Dataset
 from heurlens.readers.failures import LEFT_OUT
 from heurlens.stages.declaring import Results
@@ -52,30 +51,26 @@ def _random_half(runs: Runs, seed: int) -> list[str]:
     table = runs.table.drop_duplicates(runs.instance).sort_values(runs.instance, ascending=False)
     names = table[runs.instance]
     families = names.map(runs.family_of) if runs.family_of else names
-    classes = table[[factor.name for factor in runs.space.features if not is_numeric(factor)]].astype(object)
+    classes = table[
+        [factor.name for factor in runs.space.features if not is_numeric(factor) and not factor.context]
+    ].astype(object)
     pack = shuffled(dict(zip(families, map(str, classes.to_numpy().tolist()), strict=True)), (seed, "split"))
     return list(names[families.isin(pack[len(pack) // 2 :])])
 
 
 def _split(dataset: Dataset, split: str, kept_back: list[str]) -> SplitRuns:
-    runs, failures = dataset.runs, dataset.failures
+    runs, failures, others = dataset.runs, dataset.failures, dataset.others
     if kept_back:
-        failed_later = failures["instance"].isin(kept_back)
+        failed_later, later = failures["instance"].isin(kept_back), split == CONFIRM
         dropped_later = int((failed_later & (failures["fate"] == LEFT_OUT)).sum())
-        later = split == CONFIRM
-        runs = replace(
-            runs.rows(runs.table[runs.instance].isin(kept_back) == later),
-            dropped=dropped_later if later else runs.dropped - dropped_later,
-        )
+
+        def half(whole: Runs) -> Runs:
+            own = whole.rows(whole.table[whole.instance].isin(kept_back) == later)
+            moved = min(dropped_later, whole.dropped)
+            return replace(own, dropped=moved if later else whole.dropped - moved)
+
+        runs, others = half(runs), {name: half(each) for name, each in others.items()}
         failures = failures[failed_later == later]
-    return SplitRuns(runs, failures.assign(split=split), {f"{split}/runs": _run_table(runs)})
-
-
-def _run_table(runs: Runs) -> pd.DataFrame:
-    factors = [*runs.space.features, *runs.space.parameters]
-    whole = [f.name for f in factors if isinstance(f.domain, Range) and f.domain.integer]
-    names = [*([runs.instance] if runs.instance else []), *(f.name for f in factors), runs.response]
-    table = runs.table[names].astype(dict.fromkeys(whole, "Int64"))
-    if runs.family_of and "family" not in table:
-        table.insert(1, "family", table[runs.instance].map(runs.family_of))
-    return table
+    return SplitRuns(
+        runs, failures.assign(split=split), {f"{split}/runs": analysed_table(runs)}, others=others
+    )

@@ -10,7 +10,13 @@ if TYPE_CHECKING:
     from heurlens.readers.dataset import Dataset
 
 _DECLARED = "NAME[=DISTRIBUTION]"
-_OPTIONS = {"response": "cost", "parameters": "parameter", "features": "feature"}
+_OPTIONS = {
+    "response": "cost",
+    "parameters": "parameter",
+    "features": "feature",
+    "outcomes": "outcome",
+    "contexts": "context",
+}
 
 
 def analyse(
@@ -37,6 +43,22 @@ def analyse(
     ] = None,
     feature: Annotated[list[str] | None, Option(metavar=_DECLARED, help="Make a column a feature.")] = None,
     ignore: Annotated[list[str] | None, Option(metavar="NAME", help="Leave a column out.")] = None,
+    outcome: Annotated[
+        list[str] | None,
+        Option(metavar="NAME[=max|=min]", help="A further outcome, which is analysed beside the cost."),
+    ] = None,
+    cutoff: Annotated[
+        float | None, Option(metavar="T", help="The cost is a time, and runs were stopped at this.")
+    ] = None,
+    context: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="A column that you set, such as a budget, but that is not to be advised."
+        ),
+    ] = None,
+    best_known: Annotated[
+        str | None, Option(metavar="COLUMN", help="The best known costs. This adds the outcome `gap`.")
+    ] = None,
     feature_table: Annotated[Path | None, Option(help="A table with a row of features an instance.")] = None,
     family: Annotated[
         str | None, Option(metavar="COLUMN", help="The column that groups near-copies of an instance.")
@@ -96,6 +118,10 @@ def analyse(
         penalise=penalise,
         literal_costs=literal_costs,
         tuned=tuned,
+        outcomes=dict(map(_outcome, outcome or [])),
+        cutoff=cutoff,
+        contexts=context or [],
+        best_known=best_known,
     )
     try:
         dataset = read_dataset(file, reading)
@@ -116,6 +142,11 @@ def _command(file: Path, options: dict[str, Any]) -> str:
         option = "--" + _OPTIONS.get(key, key.replace("_", "-"))
         if isinstance(value, bool):
             words.append(option if value else "--minimise" if key == "maximise" else f"--no-{key}")
+        elif key == "outcomes":
+            endings = {None: "", True: "=max", False: "=min"}
+            words += [
+                word for name, x in value.items() for word in (option, name + endings[x.get("maximise")])
+            ]
         elif isinstance(value, dict):
             written = {name: f"[{', '.join(x)}]" if isinstance(x, list) else x for name, x in value.items()}
             words += [word for pair in written.items() for word in (option, "=".join(filter(None, pair)))]
@@ -138,11 +169,16 @@ def _declaration(text: str) -> tuple[str, Any]:
     return name, written
 
 
+def _outcome(text: str) -> tuple[str, dict[str, bool]]:
+    name, _, direction = text.rpartition("=")
+    return (name, {"maximise": direction == "max"}) if name and direction in ("max", "min") else (text, {})
+
+
 def _show_reading(dataset: "Dataset") -> None:
     echo(f"Read {len(dataset.runs) + dataset.runs.dropped:,} runs.")
     width = dataset.roles["column"].str.len().max()
     for column, role, reading in dataset.roles.itertuples(index=False):
-        echo(f"  {column:<{width}}  {role:<9}  {reading}")
-    echo("To correct this, use --instance, --parameter, --feature or --ignore.")
+        echo(f"  {column:<{width}}  {role:<10}  {reading}")
+    echo("To correct this, use --instance, --parameter, --feature, --context, --outcome or --ignore.")
     for note in dataset.notes:
         echo(note)

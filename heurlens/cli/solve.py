@@ -44,4 +44,8 @@ def solve(
         return
     for number, sequence in enumerate(outcome.solution, 1):
         print(f"{number}: {' '.join(map(str, sequence))}")
-    print(", ".join(f"{name} {round(value, 3):.12g}" for name, value in figures.items() if value is not None))
+    print(
+        ", ".join(
+            f"{name} {round(float(value), 3):.12g}" for name, value in figures.items() if value is not None
+        )
+    )

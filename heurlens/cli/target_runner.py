@@ -23,7 +23,7 @@ def main() -> None:
         return
     with ending_in_a_message():
         outcome = _perform(sys.argv[1:])
-    print(spell(outcome.cost), f"{outcome.cpu_seconds:.6f}")
+    print(spell(outcome.cost or 0), f"{outcome.cpu_seconds:.6f}")
 
 
 def _perform(arguments: list[str]) -> Outcome:

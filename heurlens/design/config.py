@@ -5,14 +5,18 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
 from heurlens.design.errors import InputError
+from heurlens.design.expression import Expression
 from heurlens.design.importance_options import ImportanceOptions
+from heurlens.design.outcome_options import Outcomes
 from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.report_options import ReportOptions
 from heurlens.design.schema import Schema
-from heurlens.design.values import Value
+from heurlens.design.space import MOST_CONTEXT_VALUES
+from heurlens.design.values import Value, spell
 
 MAX_INSTANCES = 100_000
 MAX_SETTINGS = 100_000
+MAX_NAMED = 100
 
 
 def _value(given: Any) -> Any:
@@ -37,6 +41,35 @@ def _folder_name(name: str) -> str:
     return name
 
 
+def _settings(given: Any) -> Any:
+    if isinstance(given, dict) and 1 < len(given) <= MAX_NAMED:
+        for name, setting in given.items():
+            if not isinstance(setting, dict | None):
+                raise InputError(
+                    f"{name}: write its values as {{parameter: value}}, or {{}} for the defaults"
+                )
+        return {
+            spell(name): {str(k): _value(v) for k, v in (each or {}).items()} for name, each in given.items()
+        }
+    if given == "all":
+        return given
+    if type(given) in (int, float) and 1 <= given <= MAX_SETTINGS and given % 1 == 0:
+        return int(given)
+    raise InputError(
+        f"give a number from 1 to {MAX_SETTINGS:,}, or `all`, or 2 to {MAX_NAMED} named settings such as "
+        "{Full: {}, NoSwap: {swap: off}}"
+    )
+
+
+def _multiples(given: Any) -> Any:
+    numbers = [
+        Expression.parse(each).number({}) if isinstance(each, str) else each for each in _listed(given)
+    ]
+    if not all(type(x) in (int, float) and 0 < x < 1e9 for x in numbers) or len(set(numbers)) < len(numbers):
+        raise InputError("list different numbers above 0, such as [0.1, 1, 10] or [1/64, 1/8, 1]")
+    return sorted(numbers)
+
+
 Scalar = Annotated[Value, PlainValidator(_value)]
 Written = Annotated[Value | list[Value], PlainValidator(_written)]
 Texts = Annotated[list[str], BeforeValidator(_listed)]
@@ -51,9 +84,11 @@ class SolverConfig(Schema):
     """A program that follows irace's target-runner protocol.
     Relative paths start from the config's folder."""
     function: str | None = None
-    """`module:name` of a Python function `f(instance, setting, seed)` that returns the cost."""
+    """`module:name` of a Python function `f(instance, setting, seed)` that returns the cost, or a dict of
+    outcomes."""
     time_limit: float = Field(3600, gt=0, le=2e6)
-    """Seconds after which a run of a command or a function is ended. Waiting for a core does not count."""
+    """Seconds after which a run of a command or a function is ended. Waiting for a core does not count.
+    If `time` has a cut-off, the default is twice that, plus 5."""
     cpu_limit: float | None = Field(None, gt=0, le=2e6)
     """CPU seconds, of all its threads and processes together, after which such a run is ended."""
     files: Texts = []
@@ -93,6 +128,8 @@ class InstancesConfig(Schema):
     """A table whose column `instance` holds each file's name. Default: the built-in features."""
     family: str | None = None
     """The column of `features` that groups near-copies. A family stays in one split, and counts as one."""
+    best_known: str | None = None
+    """The column of `features` that holds each instance's best known cost. It adds the outcome `gap`."""
     verify: int = Field(20, ge=0, le=MAX_INSTANCES)
     """Further instances that check the advice and the ablation with real runs; 0 for none.
     Where they are too few, the study's own instances are added, with new seeds."""
@@ -122,8 +159,16 @@ class StudyConfig(Schema):
     """What is run."""
     instances: InstancesConfig
     """What it is run on."""
-    settings: int = Field(20, ge=1, le=MAX_SETTINGS)
-    """Settings drawn for each instance."""
+    settings: Annotated[int | Literal["all"] | dict[str, dict[str, Value]], PlainValidator(_settings)] = 20
+    """How many settings are drawn for each instance; or `all`, for every combination; or
+    [named settings](studies.md#designed-experiments)."""
+    seeds: int = Field(1, ge=1, le=MAX_SETTINGS)
+    """Runs of each setting on each instance."""
+    precision: float | None = Field(None, gt=0)
+    """[Add runs](studies.md#only-as-many-runs-as-needed) until every average effect's interval is about ±
+    this many per cent, or units of the main outcome if the findings use those."""
+    most_runs: int = Field(20_000, ge=1)
+    """`precision` adds no runs beyond this number."""
     parameters: dict[str, Annotated[ParameterConfig, _long_form("sample")]] = {}
     """A distribution for each parameter, or the path of an irace `parameters.txt`."""
     parameters_file: str | None = None
@@ -137,16 +182,19 @@ class StudyConfig(Schema):
     it as irace's bound."""
     seconds: Scalar | None = None
     """CPU seconds a run, in place of `budget`. Such runs do not repeat exactly."""
+    budgets: Annotated[list[float], BeforeValidator(_multiples)] = Field([], max_length=MOST_CONTEXT_VALUES)
+    """Each run is made at these [multiples of its budget](studies.md#budgets)."""
+    outcomes: Outcomes = {}
+    """[What is analysed](studies.md#several-outcomes), with the main outcome first. Default: the cost."""
     maximise: bool = False
-    """Whether a higher result is better."""
-
+    """Whether a higher cost is better."""
     objective: str | None = Field(None, min_length=1, max_length=40)
     """What sentences and figures call the result, such as `tour length`. In `runs.csv` it is `cost`."""
     failed: Scalar | None = None
     """The results that mark a failed run, such as `cost < 0`. `false` says that none does."""
     failures: Literal["stop", "drop", "penalise"] | None = None
-    """What a failed run does.
-    Default: one that `failed` marks is penalised, and any other stops the study."""
+    """What a failed run does. Default: one that `failed` marks is penalised, a time-out is censored if an
+    outcome is a time, and any other stops the study."""
     penalty: float | None = None
     """The cost of a penalised run. Default: the worst cost on its instance."""
     importance: ImportanceOptions = Field(default_factory=ImportanceOptions)
@@ -168,10 +216,6 @@ class StudyConfig(Schema):
         if self.budget is not None and self.seconds is not None:
             raise InputError("a run has one budget; remove `budget` or `seconds`")
         return self
-
-    @property
-    def stops_at_a_crash(self) -> bool:
-        return self.failures in (None, "stop")
 
 
 class Config(Schema):

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from heurlens.design.distributions import Distribution, Formula
 from heurlens.design.errors import InputError
 from heurlens.design.expression import Expression
-from heurlens.design.values import Value
+from heurlens.design.values import Setting, Value
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,11 @@ class Parameter:
         """The names that its condition and its bounds hang on."""
         bounds = self.distribution.names if isinstance(self.distribution, Formula) else frozenset[str]()
         return bounds | (self.when.names if self.when else frozenset[str]())
+
+    def is_active(self, values: Setting) -> bool:
+        """Its condition holds, and whatever its bounds hang on is active."""
+        bounds = self.distribution.names if isinstance(self.distribution, Formula) else ()
+        return (self.when is None or self.when.holds(values)) and all(values[x] is not None for x in bounds)
 
 
 @dataclass(frozen=True)

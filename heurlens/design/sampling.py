@@ -1,7 +1,7 @@
 """Drawing a setting and its run's seed."""
 
-from heurlens.design.distributions import Formula, domain_of
-from heurlens.design.domains import EmptyRange, Range
+from heurlens.design.distributions import domain_of
+from heurlens.design.domains import EmptyRange, Levels, Range
 from heurlens.design.errors import InputError, located
 from heurlens.design.parameters import Parameters
 from heurlens.design.seeds import Place, share_at
@@ -30,22 +30,23 @@ def _draw_values(parameters: Parameters, place: Place, known: Setting) -> dict[s
     values = dict(known)
     for parameter in parameters.parents_first:
         name, distribution = parameter.name, parameter.distribution
-        bounds = distribution.names if isinstance(distribution, Formula) else ()
         with located(name):
-            active = parameter.when is None or parameter.when.holds(values)
-            if active and all(values[bound] is not None for bound in bounds):
+            if parameter.is_active(values):
                 values[name] = domain_of(distribution, values).draw(share_at((*place, name)))
             else:
                 values[name] = None
     return values
 
 
-def draw_seed(parameters: Parameters, place: Place, split: str | None) -> int:
+def draw_seed(parameters: Parameters, place: Place, split: str | None, repeat: int = 1) -> int:
     """A run's seed. Each split takes every third number of a wide range, so that no two share a seed."""
     listed = [parameter.distribution for parameter in parameters.declared if parameter.name == "seed"]
     domain = domain_of(listed[0], {}) if listed else _ANY_SEED
-    seed = int(domain.draw(share_at((*place, "seed"))))
-    if split is None or not isinstance(domain, Range) or domain.high - domain.low < 100:
+    if isinstance(domain, Levels):  # the repeats take the listed seeds in turn
+        first = int(share_at((*place, "seed")) * len(domain.values))
+        return int(domain.values[(first + repeat - 1) % len(domain.values)])
+    seed = int(domain.draw(share_at((*place, "seed", *([repeat] if repeat > 1 else [])))))
+    if split is None or domain.high - domain.low < 100:
         return seed
     seed += (SPLITS.index(split) - seed) % len(SPLITS)
     return seed if seed <= domain.high else seed - len(SPLITS)

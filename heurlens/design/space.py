@@ -9,6 +9,8 @@ from heurlens.design.errors import InputError, suggest
 from heurlens.design.expression import Expression
 from heurlens.design.values import Setting, Value
 
+MOST_CONTEXT_VALUES = 8
+
 
 @dataclass(frozen=True)
 class Factor:
@@ -23,6 +25,8 @@ class Factor:
     default: Value | None = None
     default_adapts: bool = False
     """The default is no one value: the solver fits it to each instance, when a setting holds None for it."""
+    context: bool = False
+    """A feature that the experimenter sets, such as a budget. The same instance is run at several values."""
 
     @property
     def constant(self) -> bool:
@@ -57,6 +61,10 @@ class Space:
     @property
     def features(self) -> list[Factor]:
         return [factor for factor in self.factors if factor.role == "feature"]
+
+    @property
+    def contexts(self) -> list[Factor]:
+        return [factor for factor in self.factors if factor.context]
 
     @property
     def default(self) -> dict[str, Value | None] | None:

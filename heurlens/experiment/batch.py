@@ -34,17 +34,22 @@ class Wanted(NamedTuple):
     setting: Setting
     """As it was drawn. The key has it as the solver gets it."""
     key: Key
+    budget: float = 1
+    """The multiple of the study's."""
 
     @classmethod
     def of(cls, study: Study, entry: Entry, number: int, setting: Setting | None = None) -> "Wanted":
-        """The setting is drawn, unless it is given: such runs share their instance's seed, to compare in
-        pairs."""
-        setting, seed = study.draw(entry, number) if setting is None else (setting, study.draw(entry, 0)[1])
+        """The run of this number in the schedule.
+
+        If the setting is given, `number` counts only it and the budgets. Such runs share their instance's
+        seed, to compare in pairs.
+        """
+        turn = study.schedule.turn(number)
+        setting, seed = study.draw(entry, turn) if setting is None else (setting, study.seed_of(entry, 0))
         # A program that is handed a path may also go by the file's name.
         instance = entry.digest if study.solver.problem else fingerprint(entry.digest, entry.name)
-        return cls(
-            entry, setting, Key(instance, _instance_seed(entry), study.run(entry, setting, seed, number))
-        )
+        run = study.run(entry, setting, seed, number, turn.budget)
+        return cls(entry, setting, Key(instance, _instance_seed(entry), run), turn.budget)
 
 
 class Listed(NamedTuple):
@@ -61,6 +66,7 @@ class Finished(NamedTuple):
     seed: int
     record: Record
     reused: bool
+    budget: float = 1
 
 
 @dataclass(frozen=True)
@@ -96,7 +102,7 @@ class Finder:
             return False
         if has_failed(self._study, record) and record.attempt != self._attempt:
             return False
-        if record.status != "ok" and self._study.config.stops_at_a_crash:
+        if self._study.outcomes.stops_at(record.status):
             return False
         now = [limit or math.inf for limit in _limits(self._study)]
         then = [limit or math.inf for limit in (record.time_limit, record.cpu_limit)]
@@ -123,7 +129,8 @@ class Solving:
         except RunFailed as failure:
             wall = time.perf_counter() - start
             return Record(failure.status, None, None, {}, None, None, wall, limit, str(failure), cpu_limit)
-        result = (float(outcome.cost), outcome.iterations, dict(outcome.extras), outcome.solution)
+        cost = None if outcome.cost is None else float(outcome.cost)
+        result = (cost, outcome.iterations, dict(outcome.extras), outcome.solution)
         return Record("ok", *result, outcome.cpu_seconds, time.perf_counter() - start, limit, "", cpu_limit)
 
     def task(self, entry: Entry) -> Task:
@@ -176,21 +183,31 @@ def perform(
                         watch.check()
                         before_solving()
                     record = solve(wanted)._replace(attempt=version.attempt)
-                    if record.status != "ok" and study.config.stops_at_a_crash:
+                    if study.outcomes.stops_at(record.status):
                         store_waiting()  # an edit to the solver would be the better explanation
                         raise RunFailed(record.status, record.message)
                     waiting.append((wanted.key, record))
                 if waiting and watch.due:
                     store_waiting()
-                run = wanted.key.run
-                yield Finished(wanted.entry, run.number, wanted.setting, run.seed, record, stored is not None)
+                run, problem = wanted.key.run, study.solver.problem
+                if problem and problem.outcomes and record.solution is not None:
+                    record = record._replace(extras={**problem.outcomes(record.solution), **record.extras})
+                yield Finished(
+                    wanted.entry,
+                    run.number,
+                    wanted.setting,
+                    run.seed,
+                    record,
+                    stored is not None,
+                    wanted.budget,
+                )
         finally:
             if waiting:
                 store_waiting()
 
 
 def has_failed(study: Study, record: Record) -> bool:
-    return record.status != "ok" or study.marks_failure(record.cost)
+    return record.status != "ok" or study.outcomes.marks_failure(record)
 
 
 def _instance_seed(entry: Entry) -> int:
@@ -199,4 +216,4 @@ def _instance_seed(entry: Entry) -> int:
 
 def _limits(study: Study) -> tuple[float | None, float | None]:
     solver = study.config.solver
-    return (None, None) if solver.name else (solver.time_limit, solver.cpu_limit)
+    return (None, None) if solver.name else (study.outcomes.time_limit, solver.cpu_limit)

@@ -6,8 +6,10 @@ from typing import Any
 
 import yaml
 
+from heurlens.analysis.wording import counted, listed, spelt
 from heurlens.design.config import StudyConfig
 from heurlens.design.distributions import Distribution, write_distribution
+from heurlens.design.schedule import NAMED
 from heurlens.design.values import spell
 from heurlens.design.yaml_files import read_yaml
 from heurlens.experiment.generated import Generated
@@ -47,7 +49,9 @@ def design_text(study: Study) -> dict[str, str]:
         texts[parameter.name] = _text(parameter.distribution) + condition
     for name, option in (study.solver.options or {}).items():
         texts.setdefault(name, "the solver's default" if option.default is None else spell(option.default))
-    return texts
+    return texts | {
+        f"{NAMED} {name}": spelt(each, list(each)) or "the defaults" for name, each in study.named.items()
+    }
 
 
 def method_sentences(study: Study) -> tuple[str, ...]:
@@ -66,7 +70,16 @@ def method_sentences(study: Study) -> tuple[str, ...]:
         unit = " CPU seconds" if config.seconds else " iterations" if config.solver.name else ""
         effort = f", with effort {config.effort:g}" * ("effort" in str(amount))
         sentences.append(f"A run's budget was {amount}{unit}{effort}.")
-    if not config.stops_at_a_crash or config.failed:
+    if config.budgets:
+        sentences.append(
+            f"Each run was made at {listed([spell(x) for x in config.budgets])} times its budget."
+        )
+    if designed := study.schedule.designed:
+        seeds = counted(study.schedule.seeds, "seed")
+        sentences.append(
+            f"Each instance got the same {len(designed):,} settings, each with the same {seeds}."
+        )
+    if config.failures in ("drop", "penalise") or config.failed:
         sentences.append(f"A run that failed was {failed_runs_fate(study)}.")
     return tuple(sentences)
 

@@ -26,6 +26,7 @@ class Entry:
     family: str | None = None
     words: tuple[str, ...] = ()
     """The instance on a command line."""
+    best_known: float | None = None
 
 
 def scaled(count: int, scale: float) -> int:

@@ -23,21 +23,33 @@ from heurlens.experiment.store import Record
 from heurlens.experiment.study import Study
 from heurlens.solvers.protocol import RunFailed
 
-LISTED_SETTINGS = 16
+_LISTED_SETTINGS = 16
 """About how many settings the ablation and the advice ask to have run."""
 _BYTES_A_RUN = 600
 _REPORT_BYTES = 10_000_000
 
 
+def checking_runs(study: Study) -> int:
+    """About how many runs an instance gets in the check of the conclusions."""
+    schedule = study.schedule
+    return min(_LISTED_SETTINGS, len(schedule.designed) or _LISTED_SETTINGS) * len(schedule.budgets)
+
+
 def try_study(study: Study, snapshot: Snapshot) -> Iterator[str]:
     """Lines for the user. Nothing is stored."""
     sample = draw_sample(study)
-    each = {EXPLORE: study.config.settings, CONFIRM: study.config.settings, VERIFY: LISTED_SETTINGS}
+    each = {EXPLORE: len(study.schedule), CONFIRM: len(study.schedule), VERIFY: checking_runs(study)}
     counts = {split: len(entries) for split, entries in sample.entries.items()}
     counts[VERIFY] = study.instances.counts[VERIFY]
+    schedule = study.schedule
+    parts = {"seeds": schedule.seeds, "budgets": len(schedule.budgets)}
+    sizes = [
+        f"{schedule.settings:,} settings",
+        *(f"{count} {name}" for name, count in parts.items() if count > 1),
+    ]
     yield (
-        f"{study.name}: {counts[EXPLORE]:,} + {counts[CONFIRM]:,} instances × {each[EXPLORE]:,} "
-        f"settings, and about {counts[VERIFY] * each[VERIFY]:,} runs to check the conclusions"
+        f"{study.name}: {counts[EXPLORE]:,} + {counts[CONFIRM]:,} instances × {' × '.join(sizes)}, "
+        f"and about {counts[VERIFY] * each[VERIFY]:,} runs to check the conclusions"
     )
     yield f"  parameters: {', '.join(factor.name for factor in sample.space.parameters)}"
     yield f"  features: {', '.join(map(_with_extent, sample.space.features)) or 'none'}"
@@ -61,13 +73,24 @@ def try_study(study: Study, snapshot: Snapshot) -> Iterator[str]:
         [outcome] = repeat(study, [first], 1, folder / "left")
         watch.check()
         left = sorted({file.name for file in (folder / "left").rglob("*") if file.is_file()})
-    if outcome.cost is None:
+    if outcome.status != "ok" and (outcome.status != "timeout" or not study.outcomes.times):
         raise RunFailed(outcome.status, outcome.message)
     took = outcome.wall_seconds
-    yield f"  one run on {entry.name}: cost {spell(round(outcome.cost, 6))} in {took:.2g} s"
+    given = {"cost": outcome.cost, **outcome.extras}
+    said = [
+        f"{name} {spell(round(x, 6) if isinstance(x, float) else x)}"
+        for name, x in given.items()
+        if x is not None
+    ]
+    yield f"  one run on {entry.name}: {listed(said, 8) or 'a time-out'} in {took:.2g} s"
+    if outcome.status == "ok" and outcome.extras.get("status") is None and outcome.extras.get("solved", True):
+        problem = study.solver.problem
+        derived = problem.outcomes(outcome.solution) if problem and problem.outcomes else {}
+        study.outcomes.require_given([outcome._replace(extras={**derived, **outcome.extras})])
     if left:
         yield f"  it leaves {listed(left)}; each run's are kept in {study.name}/run-files among the results"
-    yield from _repeating(study, first, sample.entries[CONFIRM][0], outcome)
+    if outcome.status == "ok":
+        yield from _repeating(study, first, sample.entries[CONFIRM][0], outcome)
     watch.check()
     runs = sum(counts[split] * each[split] for split in counts)
     weight = runs * fmean(
@@ -92,7 +115,7 @@ def _watched(study: Study, snapshot: Snapshot) -> str:
 
 def _repeating(study: Study, first: Wanted, other: Entry, outcome: Record) -> Iterator[str]:
     """Makes the same call again, beside one with another setting, and then with two other seeds."""
-    again, _ = repeat(study, [first, Wanted.of(study, other, 2)], 2)
+    again, _ = repeat(study, [first, Wanted.of(study, other, len(study.schedule))], 2)
     if not same_result(outcome, again) and study.config.solver.replay and study.config.seconds is None:
         alone = repeat(study, [first] * 2, 1)
         if all(same_result(outcome, each) for each in alone):
@@ -101,7 +124,10 @@ def _repeating(study: Study, first: Wanted, other: Entry, outcome: Record) -> It
         yield "  it does not repeat exactly, so only its files can show that it has changed"
         yield "  whether the seed reaches it cannot be told: see that the runner passes it on"
         return
-    runs = [study.run(first.entry, first.setting, first.key.run.seed ^ change, 1) for change in (1, 2)]
+    runs = [
+        study.run(first.entry, first.setting, first.key.run.seed ^ change, 1, first.budget)
+        for change in (1, 2)
+    ]
     calls = [first._replace(key=first.key._replace(run=run)) for run in runs]
     reseeded = [same_result(outcome, each) for each in repeat(study, calls, 2)]
     replayed = study.config.solver.replay and study.config.seconds is None

@@ -26,6 +26,7 @@ class _Described(NamedTuple):
     quantities: dict[str, float]
     """The numbers that a budget may use."""
     family: str | None
+    best_known: float | None
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,14 @@ class InstanceFiles:
     def __post_init__(self) -> None:
         for key in [*(self.config.model_extra or ()), *(["grid"] if self.config.grid else [])]:
             raise InputError(
-                f"unknown key '{key}' for files; {suggest(key, ['count', 'features', 'family', 'verify'])}"
+                f"unknown key '{key}' for files; "
+                f"{suggest(key, ['count', 'features', 'family', 'best_known', 'verify'])}"
             )
         if self.table and not self.table.is_file():
             raise InputError(f"features: there is no file {self.table}; paths start from the config's folder")
-        if self.config.family and not self.table:
-            raise InputError("family: it names a column of the table `features`; give that table too")
+        for key in ("family", "best_known"):
+            if getattr(self.config, key) and not self.table:
+                raise InputError(f"{key}: it names a column of the table `features`; give that table too")
         if not 2 <= len(self.named) <= 2 * MAX_INSTANCES:
             raise InputError(f"two splits take 2 to {2 * MAX_INSTANCES:,} files, not {len(self.named):,}")
         if 2 * (self.config.count or 0) > len(self.named) + 1:
@@ -136,7 +139,7 @@ class InstanceFiles:
         dealt: dict[str, list[Entry]] = {split: [] for split in hands}
         for split, hand in hands.items():
             for index, (key, name) in enumerate((each, name) for each in hand for name in groups[each]):
-                digest, features, quantities, family = described[name]
+                digest, features, quantities, family, best_known = described[name]
                 twin = next(other for other in twins[digest] if described[other].features == features)
                 # The split is left out, so a file that changes sides when others are added keeps its runs.
                 place, copy_of, named = (self.seed, name), None if twin == name else twin, self.named[name]
@@ -154,6 +157,7 @@ class InstanceFiles:
                         copy_of,
                         family and key,
                         named.words,
+                        best_known,
                     )
                 )
         return dealt
@@ -175,20 +179,27 @@ class InstanceFiles:
                 rows = _read_features(self.table, list(self.named))
         described = {}
         for name, (digest, built_in) in read.items():
-            family = self._take_family(name, rows[name])
+            family, best = (self._take(key, name, rows[name]) for key in ("family", "best_known"))
+            if best is not None and (isinstance(best, str) or not best):
+                raise InputError(
+                    f"best_known: {name} has '{best}' in {self.table}; a gap needs a number other than 0"
+                )
             numbers = {key: value for key, value in rows[name].items() if isinstance(value, int | float)}
-            described[name] = _Described(digest, rows[name], built_in | numbers, family)
+            described[name] = _Described(
+                digest, rows[name], built_in | numbers, None if family is None else spell(family), best
+            )
         return described
 
-    def _take_family(self, name: str, features: dict[str, Any]) -> str | None:
-        column = self.config.family
+    def _take(self, key: str, name: str, features: dict[str, Any]) -> Any:
+        """Removes the column that this key names from an instance's features, and returns its value."""
+        column = getattr(self.config, key)
         if column is None:
             return None
         if column not in features:
-            raise InputError(f"family: {self.table} has no column '{column}'; {suggest(column, features)}")
-        if (family := features.pop(column)) is None:
-            raise InputError(f"family: {name} has no '{column}' in {self.table}; fill it in")
-        return spell(family)
+            raise InputError(f"{key}: {self.table} has no column '{column}'; {suggest(column, features)}")
+        if (value := features.pop(column)) is None:
+            raise InputError(f"{key}: {name} has no '{column}' in {self.table}; fill it in")
+        return value
 
 
 def _digest_and_features(named: Named, problem: Problem[Any] | None) -> tuple[str, dict[str, Any]]:

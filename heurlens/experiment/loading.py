@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import heurlens.config
 from heurlens.design.config import Config
 from heurlens.design.errors import InputError, located, suggest
+from heurlens.design.growth import Round
 from heurlens.design.splits import CONFIRM, EXPLORE
 from heurlens.design.yaml_files import read_yaml
 from heurlens.experiment.instance_names import files_of, named_instances
@@ -37,6 +38,8 @@ class Project:
     folder: Path
     """Where the studies' paths start."""
     results: Path
+    rounds: Mapping[str, tuple[Round, ...]] = field(default_factory=dict)
+    """For each study that `precision` has grown."""
 
     @classmethod
     def load(cls, path: Path, overrides: Mapping[str, Any] | None = None) -> "Project":
@@ -62,15 +65,18 @@ class Project:
         for name in config.only:
             if name not in config.studies:
                 raise InputError(f"only: there is no study '{name}'; {suggest(name, config.studies)}")
-        return {name: Study.of(config, name, self.folder) for name in config.only or config.studies}
+        return {
+            name: Study.of(config, name, self.folder, self.rounds.get(name, ()))
+            for name in config.only or config.studies
+        }
 
     def check(self, study: Study) -> Sample:
         """Finds a fault in a study before any run, and returns the trial sample that it drew."""
         with located(f"{self.path}: studies.{study.name}"):
             counts = study.instances.counts
-            if (counts[EXPLORE] + counts[CONFIRM]) * study.config.settings > MAX_RUNS:
+            if (counts[EXPLORE] + counts[CONFIRM]) * len(study.schedule) > MAX_RUNS:
                 raise InputError(f"it has over {MAX_RUNS:,} runs; lower `count` or `settings`")
-            study.marks_failure(0)
+            study.outcomes.check()
             trial = draw_sample(study, _TRIAL_INSTANCES)
             for section in ("importance", "regression", "report"):
                 with located(section):

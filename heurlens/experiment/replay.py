@@ -50,7 +50,7 @@ class Survey:
     """
 
     def __init__(self, study: Study) -> None:
-        source, settings = study.instances, study.config.settings
+        source, settings = study.instances, len(study.schedule)
         entries = []
         for split in (EXPLORE, CONFIRM):
             if isinstance(source, Generated):
@@ -99,7 +99,7 @@ def repeat(study: Study, runs: Sequence[Wanted], cores: int, keep_in: Path | Non
 
 def same_result(first: Record, second: Record) -> bool:
     close = first.status == second.status == "ok" and math.isclose(
-        first.cost or 0, second.cost or 0, rel_tol=1e-12
+        first.result or 0, second.result or 0, rel_tol=1e-12
     )
     return close and first.iterations == second.iterations
 
@@ -129,7 +129,7 @@ class Replay:
         """
         sound = [each for each in self.stored if not has_failed(self.study, each.record)]
         # Where every setting finds the optimum, a changed solver would too.
-        costs = Counter(name for name, _ in {(each.wanted.entry.name, each.record.cost) for each in sound})
+        costs = Counter(name for name, _ in {(each.wanted.entry.name, each.record.result) for each in sound})
         telling = {name for name, count in costs.items() if 2 * count > max(costs.values())}
         levels, covered = _levels(sound), set[Hashable]()
         luck = np.random.default_rng().uniform(1, 1.4, len(sound))
@@ -171,19 +171,21 @@ class Replay:
         A difference is checked by making the calls twice more.
         """
         differ = self._differences()
-        if len(differ) == 1 and len(self.chosen) > 2 and self.cores > 1:  # one is too few to tell chance from disturbance
+        if (
+            len(differ) == 1 and len(self.chosen) > 2 and self.cores > 1
+        ):  # one is too few to tell chance from disturbance
             differ += self._differences()
         if not differ:
             return Verdict()
         (wanted, old), new = differ[0]
-        gives = spell(new.cost) if new.cost is not None else f"a failure ({new.status})"
+        gives = spell(new.result) if new.result is not None else f"a failure ({new.status})"
         setting = ", ".join(
             f"{name} = {spell(value)}" for name, value in wanted.setting.items() if value is not None
         )
         difference = (
-            f"on {wanted.entry.name} with {setting} it gave {spell(old.cost or 0)}, and now gives {gives}"
+            f"on {wanted.entry.name} with {setting} it gave {spell(old.result or 0)}, and now gives {gives}"
         )
-        if new.cost == old.cost:
+        if new.result == old.result:
             difference += " after another number of iterations"
         if all(new.status != "ok" for _, new in differ):
             return Verdict(f"{difference}: {new.message}\n")

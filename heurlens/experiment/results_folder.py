@@ -63,6 +63,10 @@ class ResultsFolder:
         """Which version of its solver the workflow is using."""
         return self.work / study / "solver.pickle"
 
+    def rounds(self, study: str) -> Path:
+        """The sizes through which `precision` has taken it."""
+        return self.work / study / "rounds.json"
+
     def result(self, study: str, stage: str) -> Path:
         return self.work / study / f"{stage}.pickle"
 

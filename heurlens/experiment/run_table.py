@@ -1,21 +1,24 @@
 """Finished runs as the tables that users and the analyses read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
 import pandas as pd
 
 from heurlens.analysis.failure_regions import find_failure_regions
-from heurlens.analysis.penalties import penalised
 from heurlens.analysis.runs import Runs
+from heurlens.analysis.wording import spelt
+from heurlens.design.domains import Range
 from heurlens.design.errors import InputError
+from heurlens.design.outcome_options import COST, GAP, TIME
 from heurlens.design.values import Value, spell
 from heurlens.experiment.batch import Finished
+from heurlens.experiment.measuring import ask_about_marks, is_failure, measure
 from heurlens.experiment.sample import Sample
 from heurlens.experiment.study import Study
-from heurlens.readers.marks import suspected_marks
+from heurlens.readers.outcomes import Measured
 
 
 @dataclass(frozen=True)
@@ -27,18 +30,39 @@ class SplitRuns:
     written: dict[str, pd.DataFrame]
     """The tables that users read, by their files' names."""
     picture: dict[str, Any] | None = None
+    others: dict[str, Runs] = field(default_factory=dict)
+    """The same runs with each further outcome as their response."""
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return self.written
 
 
+def analysed_table(runs: Runs) -> pd.DataFrame:
+    """The runs as the analyses took them."""
+    factors = [*runs.space.features, *runs.space.parameters]
+    whole = [f.name for f in factors if isinstance(f.domain, Range) and f.domain.integer]
+    names = [*([runs.instance] if runs.instance else []), *(f.name for f in factors), runs.response]
+    table = runs.table[names].astype(dict.fromkeys(whole, "Int64"))
+    if runs.family_of and "family" not in table:
+        table.insert(1, "family", table[runs.instance].map(runs.family_of))
+    if runs.censored.any() and "timed_out" not in table:
+        table["timed_out"] = runs.censored.astype(int)
+    return table
+
+
 def gathered(study: Study, batches: Sequence[Sequence[tuple[int, Finished]]]) -> list[Finished]:
-    """The batches' numbered runs in order, with each result that `failed` marks turned into a failure."""
+    """The batches' numbered runs in order, with each result that marks a failure turned into one."""
     finished = [run for _, run in sorted(chain(*batches), key=lambda numbered: numbered[0])]
+    if sound := [run.record for run in finished if run.record.status == "ok"]:
+        study.outcomes.require_given(sound)
     for at, run in enumerate(finished):
-        if study.marks_failure(cost := run.record.cost) and cost is not None:
-            result = f"{spell(cost)} on {run.entry.name} with {dict(run.setting)}"
-            message = f"the solver gave {result}, which marks a failure"
+        if run.record.status == "ok" and is_failure(study, run.record):
+            given = study.outcomes.values(run.record) if run.record.extras else {}
+            result = spelt(given, [COST, *run.record.extras]) if given else spell(run.record.cost or 0)
+            message = (
+                f"the solver gave {result} on {run.entry.name} with {dict(run.setting)}, which marks a "
+                "failure"
+            )
             if study.config.failures == "stop":
                 raise InputError(f"{message}; to go on, set `failures: drop` or `failures: penalise`")
             finished[at] = run._replace(
@@ -47,39 +71,36 @@ def gathered(study: Study, batches: Sequence[Sequence[tuple[int, Finished]]]) ->
     return finished
 
 
-def _ask_about_marks(finished: Sequence[Finished]) -> None:
-    costs = pd.Series([run.record.cost for run in finished], dtype=float)
-    if marks := suspected_marks(costs, pd.factorize(pd.Series([run.entry.name for run in finished]))[0]):
-        condition = " or ".join(f"cost == {spell(mark)}" for mark in marks)
-        raise InputError(
-            f"{costs.isin(marks).sum():,} of {len(costs):,} runs gave {' or '.join(map(spell, marks))}, far "
-            "from "
-            f'the other results. If that marks a failed run, add `failed: "{condition}"` to the study; if it '
-            "is a real result, add `failed: false`"
-        )
+def _run_table(study: Study, sample: Sample, finished: Sequence[Finished], cost: pd.Series) -> pd.DataFrame:
+    """One row for each run.
 
-
-def run_table(study: Study, sample: Sample, finished: Sequence[Finished]) -> pd.DataFrame:
-    """A row a run. It holds nothing that varies between two runs of one config."""
+    Unless a time is an outcome, it holds nothing that varies between two solvings.
+    """
     space = sample.space
-    table = pd.DataFrame({"instance": [run.entry.name for run in finished]})
-    columns = {
-        factor.name: [run.entry.features.get(factor.name) for run in finished] for factor in space.features
-    }
+    columns: dict[str, list[Value | None]] = {}
     if study.config.instances.family:
-        columns = {study.config.instances.family: [run.entry.family for run in finished], **columns}
+        columns[study.config.instances.family] = [run.entry.family for run in finished]
+    for factor in space.features:
+        columns[factor.name] = [
+            run.budget if factor.context else run.entry.features.get(factor.name) for run in finished
+        ]
     columns |= {
         factor.name: [run.setting.get(factor.name) for run in finished] for factor in space.parameters
     }
+    table = pd.DataFrame({"instance": [run.entry.name for run in finished]})
     table = table.join(pd.DataFrame({name: _column(values) for name, values in columns.items()}))
-    table["seed"] = [run.seed for run in finished]
-    table["cost"] = pd.Series([run.record.cost for run in finished], dtype=float)
+    table["seed"], table["cost"] = [run.seed for run in finished], cost
     table["status"] = [run.record.status for run in finished]
-    if study.config.failures != "drop":
-        table["cost"] = penalised(
-            table["cost"], table["instance"], study.config.maximise, study.config.penalty
-        )
-    reported = [{"iterations": run.record.iterations, **run.record.extras} for run in finished]
+    timed = [TIME] if TIME in study.outcomes.options else []
+    reported = [
+        {
+            "iterations": run.record.iterations,
+            **{name: study.outcomes.values(run.record).get(name) for name in timed},
+            **run.record.extras,
+            **(study.values_of(run.setting) if study.named else {}),
+        }
+        for run in finished
+    ]
     for name in dict.fromkeys(name for row in reported for name, value in row.items() if value is not None):
         table[f"reported_{name}" if name in table else name] = _column([row.get(name) for row in reported])
     return table
@@ -100,28 +121,45 @@ def collect(study: Study, sample: Sample, split: str, finished: Sequence[Finishe
     if all(run.record.status != "ok" for run in finished):
         raise InputError(f"every run failed; mend the solver. The first:\n{finished[0].record.message}")
     if study.config.failed is None and not study.solver.problem:
-        _ask_about_marks(finished)
-    table, failures = run_table(study, sample, finished), failure_table(finished)
-    merged = table.assign(instance=[run.entry.copy_of or run.entry.name for run in finished])
-    name = _objective(study, sample)
-    merged = merged[["instance", *sample.space.names, "cost"]].rename(columns={"cost": name})
-    runs = Runs.of(merged, sample.space, name, maximise=study.config.maximise, design=study.design)
-    families = {each.name: each.family for part in sample.entries.values() for each in part if each.family}
-    runs = replace(
-        runs,
-        family_of=families,
-        failure_regions=find_failure_regions(table, sample.space, table["status"] != "ok"),
+        ask_about_marks(study, finished)
+    table, measured = tabulated(study, sample, finished)
+    merged = table[["instance", *sample.space.names]].assign(
+        instance=[run.entry.copy_of or run.entry.name for run in finished]
     )
+    families = {each.name: each.family for part in sample.entries.values() for each in part if each.family}
+    regions = find_failure_regions(table, sample.space, table["status"] != "ok")
+    like = Runs(merged, sample.space, design=study.design, family_of=families, failure_regions=regions)
+    names = {name: response_of(study, sample, name) for name in measured}
+    runs, *others = (
+        each.as_runs(merged, like, names[name], study.outcomes.options[name])
+        for name, each in measured.items()
+    )
+    failures = failure_table(finished)
     tables = {f"{split}/runs": table, f"{split}/timings": _timing_table(finished)}
     if len(failures):
         tables[f"{split}/failures"] = failures
-    return SplitRuns(runs, failures, tables, _picture(study, finished))
+    return SplitRuns(
+        runs, failures, tables, _picture(study, finished), {each.response: each for each in others}
+    )
 
 
-def _objective(study: Study, sample: Sample) -> str:
-    """A sentence that calls a higher cost the better one reads backwards."""
-    unnamed = "objective" if study.config.maximise and "objective" not in sample.space.names else "cost"
-    return study.config.objective or unnamed
+def tabulated(
+    study: Study, sample: Sample, finished: Sequence[Finished]
+) -> tuple[pd.DataFrame, dict[str, Measured]]:
+    """The run table, and each outcome as it is analysed."""
+    cost, measured = measure(study, finished)
+    table = _run_table(study, sample, finished, cost.values)
+    if study.config.instances.best_known:
+        table[GAP] = measured[GAP].values
+    return table, measured
+
+
+def response_of(study: Study, sample: Sample, outcome: str) -> str:
+    """What the analyses call it. A sentence that calls a higher cost the better one reads backwards."""
+    taken = [*sample.space.names, *study.outcomes.options]
+    unnamed = "objective" if study.outcomes.cost_is_maximised and "objective" not in taken else COST
+    named = study.config.objective if study.config.objective not in taken else None
+    return named or unnamed if outcome == COST else outcome
 
 
 def _column(values: list[Value | None]) -> pd.Series:
@@ -138,6 +176,6 @@ def _picture(study: Study, finished: Sequence[Finished]) -> dict[str, Any] | Non
     solved = [run for run in finished if run.record.solution is not None]
     if not solved or not problem or not problem.picture:
         return None
-    best = (max if study.config.maximise else min)(solved, key=lambda run: run.record.cost or 0)
+    best = (max if study.outcomes.cost_is_maximised else min)(solved, key=lambda run: run.record.cost or 0)
     picture = problem.picture(study.instances.load(best.entry), best.record.solution)
     return picture | {"instance": best.entry.name, "cost": best.record.cost}

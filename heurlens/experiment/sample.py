@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from heurlens.design.distributions import Formula
-from heurlens.design.domains import Range, extent
+from heurlens.design.domains import Levels, Range, extent
 from heurlens.design.errors import InputError, located
 from heurlens.design.expression import Expression
 from heurlens.design.parameters import Parameter
+from heurlens.design.schedule import BUDGET, NAMED
 from heurlens.design.space import Factor, Space, joined
 from heurlens.design.splits import CONFIRM, EXPLORE, SPLITS, VERIFY
 from heurlens.design.values import Setting, Value
@@ -53,12 +54,12 @@ def draw_sample(study: Study, limit: int | None = None) -> Sample:
     studied = entries[EXPLORE] + entries[CONFIRM]
     settings = []
     for entry in studied[:limit]:
-        for number in range(1, study.config.settings + 1)[: limit and _TRIAL_SETTINGS]:
-            setting, seed = study.draw(entry, number)
-            study.run(entry, setting, seed, number)
+        for number in range(1, len(study.schedule) + 1)[: limit and _TRIAL_SETTINGS]:
+            setting, seed = study.draw(entry, turn := study.schedule.turn(number))
+            study.run(entry, setting, seed, number, turn.budget)
             settings.append(setting)
     space = _space(study, studied, settings)
-    if study.config.instances.verify:
+    if study.config.instances.verify and not study.named:
         _try_verifying_budgets(study, space, studied[0], settings[0])
     return Sample(entries, space, tuple(source.notes))
 
@@ -92,11 +93,18 @@ def with_file(study: Study, entry: Entry, folder: Path) -> Entry:
 
 def _space(study: Study, entries: list[Entry], settings: list[Setting]) -> Space:
     declared = [parameter for parameter in study.parameters.declared if parameter.name != "seed"]
-    parameters = [_parameter(study, parameter, settings) for parameter in declared]
+    if study.named:  # the others are compared with the first
+        parameters = [Factor(NAMED, Levels(tuple(study.named)), default=next(iter(study.named)))]
+    else:
+        parameters = [_parameter(study, parameter, settings) for parameter in declared]
     if all(factor.constant and not factor.as_observed for factor in parameters):
         raise InputError("parameters: none varies; give at least one a distribution or a list")
     names = list(dict.fromkeys(name for entry in entries for name in entry.features))
     features = [_feature(study, name, [entry.features.get(name) for entry in entries]) for name in names]
+    if (budgets := study.schedule.budgets)[1:]:
+        features.append(
+            Factor(BUDGET, Range(budgets[0], budgets[-1], log=True), "feature", True, context=True)
+        )
     taken = [*RESERVED, *filter(None, [study.config.instances.family])]
     for factor in [*parameters, *features]:
         if factor.name in taken:
@@ -104,10 +112,10 @@ def _space(study: Study, entries: list[Entry], settings: list[Setting]) -> Space
         taken.append(factor.name)
     if study.config.objective in ["instance", *taken[len(RESERVED) :]]:
         raise InputError(f"objective: '{study.config.objective}' names another column; choose another name")
-    groups = _dependent(study, entries, names)
-    return Space(
-        (*parameters, *features), (*study.parameters.forbidden, *_out_of_bounds(study, declared)), groups
-    )
+    for name in {"instance", *taken[len(RESERVED) :]}.intersection(study.outcomes.options):
+        raise InputError(f"outcomes: '{name}' names another column; rename one of the two")
+    rules = () if study.named else (*study.parameters.forbidden, *_out_of_bounds(study, declared))
+    return Space((*parameters, *features), rules, _dependent(study, entries, names))
 
 
 def _out_of_bounds(study: Study, parameters: list[Parameter]) -> Iterator[Expression]:

@@ -34,7 +34,7 @@ def checked(solver: Solver, task: Task) -> Callable[[Run], Outcome]:
             return outcome
         try:
             cost = solver.problem.check(task.data, outcome.solution)
-            if not math.isclose(cost, outcome.cost, rel_tol=1e-7, abs_tol=1e-9):
+            if outcome.cost is None or not math.isclose(cost, outcome.cost, rel_tol=1e-7, abs_tol=1e-9):
                 raise InvalidSolution(f"it costs {cost}, not the reported {outcome.cost}")
         except InvalidSolution as error:
             where = f"{task.name} with seed {run.seed} and {dict(run.setting)}"

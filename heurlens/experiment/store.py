@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from heurlens.design.errors import InputError
-from heurlens.design.values import Setting
+from heurlens.design.values import Setting, Value
 from heurlens.files import write_whole
 from heurlens.solvers.protocol import Run
 
@@ -33,7 +33,7 @@ class Record(NamedTuple):
     status: str
     cost: float | None
     iterations: int | None
-    extras: dict[str, float]
+    extras: dict[str, Value]
     solution: Any
     cpu_seconds: float | None
     wall_seconds: float
@@ -44,6 +44,17 @@ class Record(NamedTuple):
     """Its version's `attempt` when it was made."""
     inputs: Sequence[tuple[str, str]] = ()
     """Only from 0.2.0: the name and digest of each data file that the run may have read."""
+
+    @property
+    def result(self) -> float | None:
+        """What a replay compares: the cost, or else the first other number, or else the time."""
+        numbers = {name: x for name, x in self.extras.items() if not isinstance(x, str | bool)}
+        ranked = [
+            self.cost,
+            *(numbers[name] for name in sorted(numbers, key="time".__eq__)),
+            self.cpu_seconds,
+        ]
+        return next((each for each in ranked if each is not None), None)
 
 
 _BESIDE_THE_RECORD = tuple(Record._field_defaults)

@@ -13,11 +13,13 @@ from heurlens.design.distributions import domain_of
 from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError, located
 from heurlens.design.experiment_design import Design
-from heurlens.design.expression import Expression, failure_rule
+from heurlens.design.expression import Expression
+from heurlens.design.growth import Round
 from heurlens.design.instance_design import InstanceDesign
 from heurlens.design.parameters import Parameters
 from heurlens.design.read_parameters import check_condition, held_to, read_parameters
 from heurlens.design.sampling import draw_seed, draw_setting
+from heurlens.design.schedule import NAMED, Schedule, Turn, declared_by, every_setting, named_setting
 from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY
 from heurlens.design.values import Setting, Value, spell
 from heurlens.experiment.budget import BudgetFormula
@@ -25,6 +27,7 @@ from heurlens.experiment.catalogue import find_problem, find_solver
 from heurlens.experiment.entry import Entry, scaled
 from heurlens.experiment.generated import Generated
 from heurlens.experiment.instance_files import InstanceFiles
+from heurlens.experiment.outcomes import StudyOutcomes
 from heurlens.experiment.solving import complete
 from heurlens.fingerprint import fingerprint
 from heurlens.solvers.protocol import Budget, Run, Solver
@@ -46,12 +49,15 @@ class Study:
     """Where the config's paths start."""
     position: int = 0
     """Its place among the config's studies, from 0."""
+    rounds: tuple[Round, ...] = ()
+    """With `precision`: the sizes that it has been run at, and what each reached."""
 
     @classmethod
-    def of(cls, config: Config, name: str, folder: Path) -> "Study":
+    def of(cls, config: Config, name: str, folder: Path, rounds: tuple[Round, ...] = ()) -> "Study":
         study = config.studies[name]
         study = study.model_copy(update={"effort": config.effort or study.effort})
-        return cls(name, study, config.seed, config.scale, folder, list(config.studies).index(name))
+        study = rounds[-1].applied_to(study) if rounds else study
+        return cls(name, study, config.seed, config.scale, folder, list(config.studies).index(name), rounds)
 
     @property
     def design(self) -> Design:
@@ -59,7 +65,52 @@ class Study:
         fixed = any(isinstance(each, Levels) and len(each.values) == 1 for each in seeds)
         others = [each.distribution for each in self.parameters.declared if each.name != "seed"]
         recur = all(isinstance(each, Levels) for each in others)
-        return Design(blocked=self.config.settings > 1, shared_seed=fixed and recur)
+        schedule = self.schedule
+        blocked, crossed = schedule.settings * schedule.seeds > 1, bool(schedule.designed)
+        return Design(blocked=blocked, crossed=crossed, shared_seed=fixed and (recur or crossed))
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        config, parameters = self.config, self.parameters
+        with located("settings"):
+            designed = (
+                every_setting(parameters, {"effort": config.effort}) if config.settings == "all" else []
+            )
+        designed += [{NAMED: name} for name in self.named]
+        seeds = config.seeds
+        for listed in (each.distribution for each in parameters.declared if each.name == "seed"):
+            if isinstance(listed, Levels) and designed and "seeds" not in config.model_fields_set:
+                seeds = len(listed.values)
+            elif isinstance(listed, Levels) and seeds > len(listed.values):
+                raise InputError(f"seeds: `seed` lists only {len(listed.values)}; list more, or remove it")
+        if (
+            config.budgets
+            and config.budget is None
+            and config.seconds is None
+            and not self.solver.default_budget
+        ):
+            raise InputError("budgets: they are multiples of `budget` or `seconds`; give one of those")
+        count = config.settings if isinstance(config.settings, int) else len(designed)
+        return Schedule(count, designed, seeds, config.budgets or [1])
+
+    @cached_property
+    def named(self) -> dict[str, Setting]:
+        """The named settings, if the study has them. Its analyses then have one parameter: the name."""
+        given, found = self.config.settings, dict[str, Setting]()
+        # A built-in solver has defaults of its own, and so may one whose parameters the study does not list.
+        whole = self.solver.options is None and bool(self.config.parameters.keys() - {"seed"})
+        for name, values in given.items() if isinstance(given, dict) else ():
+            with located(f"settings: {name}"):
+                setting = named_setting(values, self.parameters, {"effort": self.config.effort}, whole)
+                for other in found:
+                    if complete(self.solver, found[other]) == complete(self.solver, setting):
+                        raise InputError(f"it is the same setting as {other}; change or remove one")
+                found[name] = setting
+        return found
+
+    def values_of(self, setting: Setting) -> Setting:
+        """A named setting's; any other setting as it is."""
+        return self.named.get(str(setting.get(NAMED)), setting)
 
     @cached_property
     def _declared(self) -> Parameters:
@@ -70,6 +121,8 @@ class Study:
                 parameters = irace.read_parameters(self.folder / self.config.parameters_file)
             else:
                 parameters = read_parameters(self.config.parameters, {"effort": self.config.effort})
+        if isinstance(self.config.settings, dict):
+            parameters = declared_by(self.config.settings, parameters)
         with located("forbidden"):
             forbidden = tuple(map(Expression.parse, self.config.forbidden))
             for rule in forbidden:
@@ -96,7 +149,7 @@ class Study:
                 return find_solver(given.name, self.folder)
             from heurlens.solvers import external
 
-            limits = external.Limits(given.time_limit, given.cpu_limit)
+            limits = external.Limits(self.outcomes.time_limit, given.cpu_limit)
             if given.function:
                 return external.function_solver(given.function, self.folder, limits)
             return external.command_solver(self._command(), declared, self.folder, limits)
@@ -111,15 +164,8 @@ class Study:
         return roots | {os.path.normpath(name): str(self.folder / name) for name in self.config.solver.files}
 
     @cached_property
-    def _failure_rule(self) -> Expression | None:
-        with located("failed"):
-            if rule := failure_rule(self.config.failed, "cost"):
-                rule.require_names_among({"cost", self.config.objective or "cost"})
-        return rule
-
-    def marks_failure(self, cost: float | None) -> bool:
-        rule = self._failure_rule
-        return rule is not None and rule.holds({"cost": cost, self.config.objective or "cost": cost})
+    def outcomes(self) -> StudyOutcomes:
+        return StudyOutcomes(self.config)
 
     def imported_modules(self) -> dict[str, str]:
         """The files of those that a function has imported from outside the config's folder."""
@@ -183,9 +229,10 @@ class Study:
                     f"{solver.name} cannot solve {problem.name}; use its own problem's generator"
                 )
             design = InstanceDesign.read(given, problem.per_instance, problem.per_element, self.config.effort)
-            if given.features or given.family or not (given.count or design.grid):
+            if given.features or given.family or given.best_known or not (given.count or design.grid):
                 raise InputError(
-                    "a generator needs `count`, the instances a split, and takes no `features` or `family`"
+                    "a generator needs `count`, the instances a split, and takes no `features`, `family` "
+                    "or `best_known`"
                 )
             count = scaled(given.count or max(1, len(design.grid) // 2), self.scale)
             verify = min(count, given.verify, max(round(given.verify * self.scale), _FEWEST_VERIFYING))
@@ -200,15 +247,17 @@ class Study:
         domains |= {name: option.allowed for name, option in (self.solver.options or {}).items()}
         return BudgetFormula(Expression.parse(spell(written)), self.config.effort, domains)
 
-    def budget(self, entry: Entry, setting: Setting) -> Budget:
+    def budget(self, entry: Entry, setting: Setting, multiple: float = 1) -> Budget:
         """`setting` is as the solver gets it, with its defaults filled in."""
         in_seconds = self.config.seconds is not None
         with located("seconds" if in_seconds else "budget"):
             if self._budget is None:
                 usual = self.solver.default_budget
-                return Budget(usual and max(1, round(self.config.effort * usual(entry.quantities))))
-            amount, solver = self._budget.amount(entry, setting), self.config.solver
-            for key, limit in (("time_limit", solver.time_limit), ("cpu_limit", solver.cpu_limit)):
+                return Budget(
+                    usual and max(1, round(multiple * self.config.effort * usual(entry.quantities)))
+                )
+            amount, solver = multiple * self._budget.amount(entry, setting), self.config.solver
+            for key, limit in (("time_limit", self.outcomes.time_limit), ("cpu_limit", solver.cpu_limit)):
                 if in_seconds and not solver.name and limit and amount >= limit:
                     raise InputError(
                         f"a run is to take {amount:g} s, but is ended after {limit:g} s; raise "
@@ -228,28 +277,38 @@ class Study:
         varies = self._budget is not None and self._budget.uses_setting(entry)
         settings = self._typical_settings if varies else [{}]
         times = [self.seconds_of(entry, self.budget(entry, setting)) for setting in settings]
-        return fmean(time or 0 for time in times) or None
+        return fmean(time or 0 for time in times) * fmean(self.schedule.budgets) or None
 
     @cached_property
     def _typical_settings(self) -> list[Setting]:
+        if designed := self.schedule.designed[:_TYPICAL_SETTINGS]:
+            return [complete(self.solver, self.values_of(setting)) for setting in designed]
         places = [(self.seed, "typical", number) for number in range(_TYPICAL_SETTINGS)]
         parameters = self.parameters
         with located("parameters"):
             drawn = [draw_setting(parameters, place, {"effort": self.config.effort}) for place in places]
             return [complete(self.solver, _without_seed(setting)) for setting in drawn]
 
-    def draw(self, entry: Entry, number: int) -> tuple[Setting, int]:
-        """An instance's setting of this number, and the seed of its run."""
-        place, parameters = (*entry.place, number), self.parameters
+    def draw(self, entry: Entry, turn: Turn) -> tuple[Setting, int]:
+        """A run's setting and seed.
+
+        Designed settings share their seeds, and keep them if others are added.
+        """
+        if designed := self.schedule.designed:
+            return designed[turn.setting - 1], self.seed_of(entry, 1, turn.repeat)
+        place, parameters = (*entry.place, turn.setting), self.parameters
         with located("parameters"):
             setting = draw_setting(parameters, place, {"effort": self.config.effort})
-            seed = draw_seed(
-                self.parameters, place, entry.split if isinstance(self.instances, Generated) else None
-            )
-        return _without_seed(setting), seed
+        return _without_seed(setting), self.seed_of(entry, turn.setting, turn.repeat)
+
+    def seed_of(self, entry: Entry, setting: int, repeat: int = 1) -> int:
+        split = entry.split if isinstance(self.instances, Generated) else None
+        return draw_seed(self.parameters, (*entry.place, setting), split, repeat)
 
     def runnable(self, setting: Setting) -> Setting | None:
         """An analysis's setting in the solver's own types, or None if the solver would refuse it."""
+        if self.named:
+            return {NAMED: setting[NAMED]}
         typed: dict[str, Value | None] = {}
         try:
             for parameter in self.parameters.parents_first:
@@ -265,15 +324,15 @@ class Study:
             return None
         return typed
 
-    def run(self, entry: Entry, setting: Setting, seed: int, number: int) -> Run:
+    def run(self, entry: Entry, setting: Setting, seed: int, number: int, multiple: float = 1) -> Run:
         # An irace file may pass the seed through a switch of its own.
         switched = any(p.name == "seed" and p.switch is not None for p in self.parameters.declared)
         with located("parameters"):
-            whole = complete(self.solver, setting)
+            whole = complete(self.solver, self.values_of(setting))
         return Run(
             {**whole, "seed": seed} if switched and self.config.solver.command else whole,
             seed,
-            self.budget(entry, whole),
+            self.budget(entry, whole, multiple),
             number,
         )
 

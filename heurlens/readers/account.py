@@ -1,5 +1,7 @@
 """What was decided about each column, for the user to check."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from heurlens.analysis.labels import words
@@ -12,13 +14,16 @@ from heurlens.readers.roles.inference import Roles
 _LISTED_LEVELS = 8
 
 
-def describe(roles: Roles, space: Space, ignored: list[str]) -> tuple[pd.DataFrame, list[str]]:
-    """One row for each column, and notes on what must not be overlooked."""
+def describe(
+    roles: Roles, space: Space, ignored: list[str], further: Mapping[str, str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """One row for each column, and notes on what must not be overlooked. `further` has the other roles."""
     runs, table = roles.runs, roles.table
     rows = [(runs.response, "cost", "higher is better" if runs.maximise else "lower is better")]
     if runs.instance:
         rows.append((runs.instance, "instance", f"{table[runs.instance].nunique():,} in all"))
-    rows += [(factor.name, factor.role, _reading(factor, table[factor.name])) for factor in space]
+    rows += [(f.name, "context" if f.context else f.role, _reading(f, table[f.name])) for f in space]
+    rows += [(name, role, "as asked") for name, role in further.items()]
     rows += [(name, "set aside", reason) for name, reason in roles.set_aside.items()]
     rows += [(name, "set aside", "as asked") for name in ignored]
     notes = []
@@ -27,7 +32,7 @@ def describe(roles: Roles, space: Space, ignored: list[str]) -> tuple[pd.DataFra
         listed = "; ".join(
             f"{quoted([n for n, r in roles.set_aside.items() if r == why])} ({why})" for why in reasons
         )
-        notes.append(f"Set aside: {listed}. To analyse one, name it as a parameter or a feature.")
+        notes.append(f"Set aside: {listed}. To analyse one, name it as an outcome, a parameter or a feature.")
     if runs.instance and not runs.design.blocked:
         notes.append("With about one run an instance, a feature passes for a parameter unless you name it.")
     if not runs.maximise and {"score", "fitness"} & set(words(runs.response).split()):

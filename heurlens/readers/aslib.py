@@ -5,12 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from heurlens.analysis.labels import find_column
+from heurlens.analysis.labels import by_column, find_column
 from heurlens.design.errors import InputError, located
 from heurlens.design.yaml_files import read_yaml
-from heurlens.readers.cells import NOTES
 from heurlens.readers.questions import Options
-from heurlens.readers.roles.columns import as_numbers
 from heurlens.readers.tables import read_table
 
 _INSTANCE = "instance_id"
@@ -33,27 +31,24 @@ def read_scenario(folder: Path, given: Options) -> tuple[pd.DataFrame, Options]:
     def about_the_cost(key: str) -> Any:
         return dict(zip(measures, _listed(described.get(key)), strict=False)).get(cost)
 
-    cutoff = described.get("algorithm_cutoff_time")
-    if about_the_cost("performance_type") == "runtime" and isinstance(cutoff, int | float):
-        # Scenarios give such a run the cut-off, ten times that, its time until it crashed, or nothing.
-        unsolved = runs[find_column(runs, "runstatus")] != "ok"
-        runs[cost] = as_numbers(runs[cost]).mask(unsolved, cutoff).clip(upper=cutoff)
-        runs.attrs[NOTES] += [
-            f"A run that did not finish counts as the cut-off, {cutoff:,g} s, so slow algorithms are slower "
-            "than they seem."
-        ]
+    outcomes = by_column(runs, given.get("outcomes"))
     own = {
         "response": cost,
         "instance": _INSTANCE,
         "maximise": about_the_cost("maximize") is True,
         "literal_costs": True,
     }
+    cutoff = described.get("algorithm_cutoff_time")
+    if about_the_cost("performance_type") == "runtime" and isinstance(cutoff, int | float):
+        own["cutoff"] = cutoff
     if (folder / "feature_values.arff").is_file():
         features = read_table(folder / "feature_values.arff", [_INSTANCE]).drop(
             columns="repetition", errors="ignore"
         )
         own["feature_table"] = features.groupby(_INSTANCE, as_index=False).mean(numeric_only=True)
-    return runs.drop(columns=[name for name in measures if name != cost]), own | given | {"response": cost}
+    return runs.drop(columns=[name for name in measures if name not in (cost, *outcomes)]), own | given | {
+        "response": cost
+    }
 
 
 def _listed(given: Any) -> list[Any]:

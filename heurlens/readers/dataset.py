@@ -15,12 +15,14 @@ from heurlens.analysis.runs import Runs
 from heurlens.analysis.tuning import Tuning, compare_best
 from heurlens.design.errors import InputError, located
 from heurlens.design.expression import failure_rule
+from heurlens.design.outcome_options import COST, GAP, OutcomeOptions
 from heurlens.design.space import Space
 from heurlens.readers.account import describe
 from heurlens.readers.aslib import is_scenario, read_scenario
 from heurlens.readers.design import take_families, take_split, with_design
 from heurlens.readers.failures import Told, settle_failures
 from heurlens.readers.features import features_of, telling_features
+from heurlens.readers.further import Further, with_few_context_values
 from heurlens.readers.log import Log, with_declarations
 from heurlens.readers.marks import marked
 from heurlens.readers.options import ReadOptions, as_list
@@ -49,6 +51,8 @@ class Dataset:
     """The instances that the table itself keeps back for confirming."""
     set_aside: dict[str, str]
     """The columns that were left out unasked, each with the reason."""
+    others: dict[str, Runs]
+    """The same runs with each further outcome as their response."""
 
     def require_a_varied_parameter(self) -> None:
         if all(factor.constant for factor in self.runs.space.parameters):
@@ -70,6 +74,9 @@ def read_dataset(source: Any, options: ReadOptions) -> Dataset:
 
 def _dataset(read: pd.DataFrame | Log, options: ReadOptions) -> Dataset:
     log = read if isinstance(read, Log) else None
+    # A gap is worked out from the settled costs, so it is read as a further outcome and then put first.
+    gap_first = bool(options.best_known) and [fold(name) for name in as_list(options.response)] == [GAP]
+    options = replace(options, response=COST) if gap_first else options
     shaped, options, notes = shape_log(log, options) if log else shape_table(read, options)
     instance, response = next(iter(as_list(options.instance)), None), shaped.cost
     table, confirming = take_split(
@@ -87,20 +94,26 @@ def _dataset(read: pd.DataFrame | Log, options: ReadOptions) -> Dataset:
         raise InputError(
             f"the family '{name}' is in both splits; put it in one, or ignore the column of splits"
         )
-    declarations = (bool(options.maximise), options.parameters, options.features, options.ignore, aside)
-    roles = infer_roles(table, response, instance, *declarations)
+    further, contexts = Further.of(table, response, options), list(by_column(table, options.contexts))
+    table, ignored = with_few_context_values(table, contexts, notes), list(by_column(table, options.ignore))
+    declarations = (options.parameters, options.features, [*ignored, *further.aside], aside, contexts)
+    roles = infer_roles(table, response, instance, bool(options.maximise), *declarations)
     space = with_declarations(roles.runs, log.space) if log else roles.runs.space
-    account, remarks = describe(roles, space, list(by_column(table, options.ignore)))
+    account, remarks = describe(roles, space, ignored, further.aside)
     literal = (
         bool(log)
         or options.literal_costs
         or (options.failed is not None and not failure_rule(options.failed, ""))
     )
-    settled = settle_failures(roles, Told(table, found, declared, literal, options.penalise, bool(log)))
-    runs, rows = _usable_runs(
-        roles, space, settled.cost, keep_order=bool(confirming) and is_own_run_table(table)
+    told = Told(
+        table, found, declared, literal, options.penalise, bool(log), further.cutoff, further.unsolved
     )
-    runs = replace(runs, failure_regions=settled.failure_regions, family_of=family_of)
+    settled, runs = settle_failures(roles, told), roles.runs
+    order = _order(roles, space, settled.cost.values, keep=bool(confirming) and is_own_run_table(table))
+    runs = replace(runs, space=space, failure_regions=settled.failure_regions, family_of=family_of)
+    ordered, main = roles.table.iloc[order], OutcomeOptions(maximise=runs.maximise)
+    runs = settled.cost.rows(order).as_runs(ordered, runs, runs.response, main)
+    rows = order[settled.cost.values.iloc[order].notna()]
     seeds = _seeds(table, roles, log, rows)
     runs, tuning = with_design(runs, log.tuner if log else None, options.tuned, seeds), None
     if runs.design.tuned:
@@ -111,7 +124,15 @@ def _dataset(read: pd.DataFrame | Log, options: ReadOptions) -> Dataset:
         elites = [] if log is None else log.settings.loc[list(log.elites)].to_dict("records")
         tuning = compare_best(runs, seeds, elites)
     notes += [*remarks, *settled.notes]
-    return Dataset(runs, settled.failures, account, notes, tuning, log, confirming, roles.set_aside)
+    instances = roles.table[runs.instance] if runs.instance else pd.Series("", table.index)
+    others = {
+        name: each.rows(order).as_runs(ordered, runs, name, further.options[name])
+        for name, each in further.measured(settled, instances, runs.maximise).items()
+    }
+    if gap_first:
+        asked = COST in map(fold, as_list(options.outcomes))
+        runs, others = others.pop(GAP), ({runs.response: runs} if asked else {}) | others
+    return Dataset(runs, settled.failures, account, notes, tuning, log, confirming, roles.set_aside, others)
 
 
 def _statuses(
@@ -154,21 +175,23 @@ def _with_features(
                 raise InputError(f"the runs have another column '{name}'; rename one")
     added = added.drop(columns=table.columns, errors="ignore")
     kept = telling_features(added[~instances.duplicated()])
-    kept = [name for name in added if name in kept or fold(name) == fold(options.family or "")]
+    kept = [
+        name
+        for name in added
+        if name in kept or fold(name) in (fold(options.family or ""), fold(options.best_known or ""))
+    ]
     if left := len(added.columns) - len(kept):
         few = f"{instances.nunique():,} instances cannot tell them from the other {len(kept)}"
         notes.append(f"{left} features of the table were left out: {few}.")
     return pd.concat([table, added[kept]], axis=1)
 
 
-def _usable_runs(roles: Roles, space: Space, cost: pd.Series, keep_order: bool) -> tuple[Runs, np.ndarray]:
-    """The runs that have a cost, and where each was in the table."""
+def _order(roles: Roles, space: Space, cost: pd.Series, keep: bool) -> np.ndarray:
+    """Of the table's rows."""
     runs, table = roles.runs, roles.table.copy()
     table[runs.response] = cost
     keys = [*([runs.instance] if runs.instance else []), *sorted(space.names), runs.response]
-    rows = table[cost.notna()].sort_values([] if keep_order else keys).index.to_numpy()
-    usable = Runs.of(table.iloc[rows], space, runs.response, runs.instance, runs.maximise)
-    return replace(usable, dropped=len(table) - len(rows)), rows
+    return np.asarray(table.sort_values([] if keep else keys).index)
 
 
 def _seeds(table: pd.DataFrame, roles: Roles, log: Log | None, rows: np.ndarray) -> pd.Series | None:

@@ -90,7 +90,7 @@ def _why_exploratory(runs: Runs, tuned: str | None) -> str | None:
         return f"the runs are not a random sample ({tuned})"
     if runs.instance is None:
         return "the runs have no instances, so none can be kept back"
-    if (count := runs.instance_count) < 2 * FEWEST_INSTANCES:
+    if (count := runs.distinct_instances) < 2 * FEWEST_INSTANCES:
         return f"it takes {2 * FEWEST_INSTANCES} instances to keep half back, and the runs have {count}"
     if runs.family_count < FEWEST_INSTANCES:
         return (
@@ -114,7 +114,7 @@ def _shared_settings(runs: Runs) -> Literal["drawn", "chosen"] | None:
 
 
 def _is_crossed(runs: Runs) -> bool:
-    """Whether a typical setting met nearly every instance."""
+    """Whether a typical setting met nearly every instance, in every context."""
     met = pd.Series(runs.instance_codes).groupby(runs.setting_codes).nunique()
     return bool(
         runs.instance_count > 1 and met.quantile(0.5, interpolation="higher") >= 0.9 * runs.instance_count

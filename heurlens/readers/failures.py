@@ -8,21 +8,21 @@ import pandas as pd
 
 from heurlens.analysis.failure_regions import FailureRegion, describe_failure_regions, find_failure_regions
 from heurlens.analysis.penalties import penalised
-from heurlens.analysis.wording import number
+from heurlens.analysis.wording import number, stretch
 from heurlens.design.syntax import written_name
 from heurlens.design.values import spell
 from heurlens.readers.marks import is_beyond_doubt, suspected_marks
+from heurlens.readers.outcomes import Ended, Measured, censored_times
 from heurlens.readers.questions import Doubt
 from heurlens.readers.roles import names
 from heurlens.readers.roles.columns import NO_NUMBER
 from heurlens.readers.roles.inference import Roles
 from heurlens.readers.status import TIMED_OUT, one_of
 
-KEPT, PENALISED, LEFT_OUT = (
-    "keep the cost that was recorded",
-    "have the worst cost on their instance",
-    "are left out",
-)
+KEPT = "keep the cost that was recorded"
+PENALISED = "have the worst cost on their instance"
+CENSORED = "are censored: they count as needing longer than the cut-off"
+LEFT_OUT = "are left out"
 _LONGEST_CUTOFF = 999_999
 """A round time below this is a cut-off, and no mark."""
 
@@ -40,11 +40,16 @@ class Told(NamedTuple):
     """Every number is a result."""
     penalise: bool | None
     of_a_tuner: bool
+    cutoff: float | None
+    unsolved: pd.Series
+    """The runs in which an outcome such as `solved` is false. Only a time is affected by that."""
 
 
 class Settled(NamedTuple):
-    cost: pd.Series
-    """NaN for a run that is left out."""
+    cost: Measured
+    ended: Ended
+    lost: pd.Series
+    """The runs whose cost is a penalty."""
     failures: pd.DataFrame
     failure_regions: tuple[FailureRegion, ...]
     notes: list[str]
@@ -58,29 +63,43 @@ def settle_failures(roles: Roles, told: Told) -> Settled:
     for column in told.statuses.values():
         status = status.where(status.notna(), column)
     reported = status.notna() | told.declared
-    marks = [] if told.literal else _marks(cost, instances, reported, status)
-    cost = cost.where(np.isfinite(cost) & ~cost.isin(marks))
+    marks = [] if told.literal or told.cutoff else _marks(cost, instances, reported, status)
+    recorded = cost.where(np.isfinite(cost))
+    cost = recorded.mask(recorded.isin(marks))
     failed = reported | cost.isna()
-    kept = failed & _number_stands(-cost if runs.maximise else cost, instances, failed, status, told)
-
     # An empty cell may be a run that nobody made, which says nothing against its setting.
     known = reported | (failed & cells.notna() & ~cells.astype(str).str.strip().str.lower().isin(NO_NUMBER))
+    status = status.where(
+        status.notna(), cells.astype(str).mask(cells.isna(), "empty").mask(told.declared, "failed")
+    ).where(failed)
+    limits = [each for each in status.dropna().unique() if each in TIMED_OUT or each.startswith(">")]
+    timed_out = status.isin(limits)
+    ended = Ended(timed_out, (known & ~timed_out & (told.penalise is not False)) | told.unsolved)
+
+    is_time = names.is_run_time(runs.response) and not (told.literal and not failed.any())
+    may_censor = told.cutoff or not (told.of_a_tuner or runs.maximise or runs.is_yes_no)
+    times = censored_times(recorded, ended, told.cutoff, is_time) if may_censor else None
     lacking = find_failure_regions(table, runs.space, failed)
     regions = (
         lacking
         if told.of_a_tuner or told.penalise or known.equals(failed)
         else find_failure_regions(table, runs.space, known)
     )
-    by_default = told.penalise is None and not told.of_a_tuner and any(each.serious for each in regions)
-    cost = cost.mask(failed & ~kept)
-    cost = cost.mask(
-        failed if told.penalise else known & by_default, penalised(cost, instances, runs.maximise)
-    )
-
-    fate = pd.Series(np.select([kept, cost.notna()], [KEPT, PENALISED], LEFT_OUT), table.index)
-    status = status.where(
-        status.notna(), cells.astype(str).mask(cells.isna(), "empty").mask(told.declared, "failed")
-    )
+    if times:
+        measured = times.without(failed)
+        status, failed = status.mask(~failed & times.censored, "cut-off"), failed | times.censored
+        fate = pd.Series(np.where(times.censored, CENSORED, LEFT_OUT), table.index)
+    else:
+        kept = failed & _number_stands(-cost if runs.maximise else cost, instances, failed, status, told)
+        by_default = told.penalise is None and not told.of_a_tuner and any(each.serious for each in regions)
+        cost = cost.mask(failed & ~kept)
+        worst = penalised(cost, instances, runs.maximise)
+        cost = cost.mask(failed if told.penalise else known & by_default, worst)
+        fate = pd.Series(np.select([kept, cost.notna()], [KEPT, PENALISED], LEFT_OUT), table.index)
+        # One number that the table gives to several failed runs, and to no other, is its author's penalty.
+        given = cost[kept & ~cost.isin(cost[~failed])]
+        altered = (fate[failed] == PENALISED).any() or given.groupby(given).size().max() > len(given) / 2 > 1
+        measured = Measured(cost, penalised=bool(altered))
     rows = [f"run {row + 1:,}" for row in np.flatnonzero(failed)]
     failures = pd.DataFrame(
         {"instance": instances[failed], "status": status[failed], "message": rows, "fate": fate[failed]}
@@ -91,10 +110,9 @@ def settle_failures(roles: Roles, told: Told) -> Settled:
         for mark in marks
         if not reported[table[runs.response] == mark].all()
     ]
-    if runs.response in names.TIME and (capped := (cost[~failed] == cost.max()).sum()) > 2:
+    if times and not told.cutoff and len(bounds := times.values[times.censored]):
         notes.append(
-            f"{capped:,} runs took exactly {number(cost.max())}. If that is a cut-off, slow settings are "
-            "slower than they seem."
+            f"The cut-off is taken to be {stretch(bounds.min(), bounds.max())}. If it was another, give it."
         )
     for each, own in failures.groupby("fate"):
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in own["status"].value_counts()[:5].items())
@@ -103,8 +121,8 @@ def settle_failures(roles: Roles, told: Told) -> Settled:
         flatters = (
             " Leaving them out flatters those settings; penalise them to count failure as a bad result."
         )
-        notes.append(describe_failure_regions(lacking) + (flatters if cost.hasnans else ""))
-    return Settled(cost, failures, regions, notes)
+        notes.append(describe_failure_regions(lacking) + (flatters if measured.values.hasnans else ""))
+    return Settled(measured, ended, failed & (fate == PENALISED), failures, regions, notes)
 
 
 def _marks(cost: pd.Series, instances: pd.Series, reported: pd.Series, status: pd.Series) -> list[float]:

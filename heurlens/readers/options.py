@@ -28,6 +28,10 @@ class ReadOptions:
     penalise: bool | None = None
     literal_costs: bool = False
     tuned: bool | None = None
+    outcomes: Declared = None
+    cutoff: float | None = None
+    contexts: Iterable[str] = ()
+    best_known: str | None = None
 
     def given(self) -> Options:
         """Those that are not at their defaults."""
@@ -44,7 +48,7 @@ class ReadOptions:
     def free(self, table: pd.DataFrame, *taken: str | None) -> list[str]:
         """The columns to which the user has given no role."""
         family = [name for name in table if fold(name) == fold(self.family or "")]
-        named = (self.parameters, self.features, self.ignore)
+        named = (self.parameters, self.features, self.ignore, self.outcomes, self.contexts, self.best_known)
         spelt = {fold(name) for each in named for name in as_list(each)}
         return [name for name in table if fold(name) not in spelt and name not in (*family, *taken)]
 

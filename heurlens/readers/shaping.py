@@ -13,16 +13,24 @@ from heurlens.readers.log import Log, as_table, covering
 from heurlens.readers.options import ReadOptions, as_list
 from heurlens.readers.questions import Doubt
 from heurlens.readers.roles import names
-from heurlens.readers.roles.columns import as_numbers
+from heurlens.readers.roles.columns import as_numbers, as_outcome
 from heurlens.readers.roles.inference import is_own_run_table
 from heurlens.readers.roles.instances import ask_about_the_instance, joined, row_names, with_blanks_filled
-from heurlens.readers.wide import Long, lengthened
+from heurlens.readers.wide import Long, lengthened, transposed
 
 
 def shape_table(table: pd.DataFrame, options: ReadOptions) -> tuple[Long, ReadOptions, list[str]]:
     notes, headings = list(table.attrs.get(NOTES, ())), table.attrs.get(HEADINGS, {})
     table, costs = with_plain_labels(table), as_list(options.response) or ["cost"]
     table.attrs = {}  # pandas would copy them at every step
+    if (
+        not (options.instance or costs[1:] or instance_column(table))
+        and (turned := transposed(table, costs[0])) is not None
+    ):
+        table, notes = (
+            turned,
+            [*notes, "Each row was taken for an algorithm, and each column for an instance."],
+        )
     parts = [find_column(table, name) for name in as_list(options.instance)]
     free = options.free(table, *parts, *(name for name in table if fold(name) in map(fold, costs)))
     if not parts and (named := instance_column(table[free]) or row_names(table[free])):
@@ -50,6 +58,9 @@ def shape_table(table: pd.DataFrame, options: ReadOptions) -> tuple[Long, ReadOp
             table[instance] if instance else None,
             list(takewhile(lambda name: name != instance, table)),
         )
+    table[shaped.cost] = as_outcome(table[shaped.cost])
+    if options.maximise is None and shaped.cost in names.SUCCESS:
+        options = replace(options, maximise=True)
     if options.maximise is None and shaped.cost in names.GAIN:
         readings = {"Higher": {"maximise": True}, "Lower": {"maximise": False}}
         raise Doubt(f"Is a higher '{shaped.cost}' better, or a lower one?", readings)
@@ -59,11 +70,11 @@ def shape_table(table: pd.DataFrame, options: ReadOptions) -> tuple[Long, ReadOp
 
 
 def shape_log(log: Log, options: ReadOptions) -> tuple[Long, ReadOptions, list[str]]:
-    if as_list(options.response)[1:]:
+    if as_list(options.response)[1:] or options.outcomes:
         raise InputError("a tuner's log is analysed for one objective at a time; name one as the cost")
     table, response, instance = as_table(log)
     domains = {f.name: covering(f, table[f.name]).domain for f in log.space if f.name in table}
-    ignored = by_column(table, options.ignore)
+    ignored = by_column(table, [*as_list(options.ignore), *as_list(options.contexts)])
     kept = [
         name for name in table if name not in (response, instance, *ignored) and table[name].notna().any()
     ]

@@ -11,7 +11,7 @@ from heurlens.design.syntax import written_name, written_value
 from heurlens.design.values import Value, spell
 from heurlens.readers.questions import Doubt
 from heurlens.readers.roles.columns import MANY_VALUES, as_levels, as_numbers, constant_within, is_crossed
-from heurlens.readers.roles.names import Kind
+from heurlens.readers.roles.names import NO, SUCCESS, YES, Kind
 
 TIMED_OUT = Kind(
     r"timed? ?outs?|(max )?time ?(limit|lim)( \w+)?|tle?|t ?o|cut ?off|capped|out of time|zeitlimit"
@@ -27,8 +27,6 @@ _FINISHED = Kind(
 )
 _STATUS = Kind(r"(\w+ )*(\w*status|state|termination( \w+)?|stop reason|outcome|(exit|return) ?code|exit|rc)")
 _EXIT_CODE = Kind(r"(\w+ )*((exit|return) ?(code|status)?|rc)")
-_TRUE_IF_FINISHED = Kind(r"(is |was )?(ok|solved|success(ful)?|found|feasible|finished|completed|valid)")
-_YES, _NO = Kind("true|yes|y|1"), Kind("false|no|n|0")
 _EXIT_CODES = {"0": "ok", "10": "ok", "20": "ok", "124": "timeout"}
 """SAT solvers exit with 10 and 20, and GNU timeout with 124."""
 
@@ -45,7 +43,7 @@ def statuses(
         if (written.astype(str) if written.dtype == object else written).nunique() > MANY_VALUES:
             continue
         column = as_levels(written)
-        meanings = {level: _meaning(str(name), level) for level in column.cat.categories}
+        meanings = {level: meaning_of(str(name), level) for level in column.cat.categories}
         unknown = [level for level, meaning in meanings.items() if meaning is None]
         bad = [level for level, meaning in meanings.items() if meaning not in (None, "ok")]
         varies, designed = not constant_within(column, instances), is_crossed(column, instances)
@@ -53,7 +51,7 @@ def statuses(
             bool(bad) and (not unknown or "ok" in meanings.values()) and (varies or len(bad) == len(meanings))
         )
         by_name = (name in _STATUS and (not designed or "status" in name.lower())) or (
-            bool(meanings) and not unknown and all(x in _YES or x in _NO for x in meanings)
+            bool(meanings) and not unknown and all(x in YES or x in NO for x in meanings)
         )
         stuck = (
             []
@@ -75,15 +73,15 @@ def one_of(name: str, levels: Iterable[Value]) -> str:
     return f"{written_name(name)} in [{', '.join(written_value(spell(level)) for level in levels)}]"
 
 
-def _meaning(name: str, level: str) -> str | None:
+def meaning_of(name: str, level: str) -> str | None:
     """`ok`, or why a run failed. None for a word that we do not know."""
     if name in _EXIT_CODE and level.lstrip("-").isdigit():
         return _EXIT_CODES.get(level, f"exit code {level}")
-    if (level in _YES or level in _NO) and level[0] != "-":
-        if name in _TRUE_IF_FINISHED:
-            return "ok" if level in _YES else f"not {name}"
+    if (level in YES or level in NO) and level[0] != "-":
+        if name in SUCCESS:
+            return "ok" if level in YES else f"not {name}"
         if name in TIMED_OUT or (name in _FAILED and name.lower() not in ("other", "error")):
-            return name if level in _YES else "ok"
+            return name if level in YES else "ok"
     return level if level in TIMED_OUT or level in _FAILED else "ok" if level in _FINISHED else None
 
 

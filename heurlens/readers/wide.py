@@ -74,14 +74,28 @@ def lengthened(
     elif 0 < (again := table[instance].duplicated()).mean() < _FEW_REPEATS:  # two instances of one name
         shared[instance] = table[instance].astype(str) + np.where(again, " (again)", "")
     own = list(dict.fromkeys(name for block in blocks.values() for name in block))
-    for taken in {"algorithm", *own}.intersection(shared):
+    key = "run" if all(name in names.ONE_RUN for name in blocks) else "algorithm"
+    for taken in {key, *own}.intersection(shared):
         raise InputError(f"the algorithms' columns make a new column '{taken}', but there is one; rename it")
     parts = [
-        shared.assign(algorithm=each).join(table[list(block.values())].set_axis(list(block), axis=1))
+        shared.assign(**{key: each}).join(table[list(block.values())].set_axis(list(block), axis=1))
         for each, block in blocks.items()
     ]
     aside = dict.fromkeys([*own[1:], *results], "another result of the algorithms")
     return Long(pd.concat(parts, ignore_index=True), cost, aside, list(shared))
+
+
+def transposed(table: pd.DataFrame, cost: str) -> pd.DataFrame | None:
+    """One row for each run, if the table has one row for each algorithm and one column for each instance."""
+    first, *others = table.columns
+    results = [name for name in others if not (name in _SUMMARY or names.is_measured(name))]
+    if first not in names.ALGORITHM or not table[first].is_unique or fold(cost) in map(fold, table):
+        return None
+    if len(results) < max(3, 0.8 * len(others)) or not all(
+        _holds_results(table[name], 1) for name in results
+    ):
+        return None
+    return table.melt(first, results, "instance", cost)
 
 
 def _describes_instances(name: str) -> bool:
@@ -165,6 +179,9 @@ def _candidates(
 ) -> Iterator[tuple[str, str | list[str]]]:
     """What may be the cost, with the likeliest first."""
     numbers = sorted(numbers, key=lambda name: (not names.is_measured(name), name in names.TIME))
+    if (repeats := [name for name in numbers if name in names.ONE_RUN])[1:]:
+        yield "One column for each run", repeats
+        numbers = [name for name in numbers if name not in repeats]
     groups: dict[str, dict[str, str]] = {}
     for name in numbers:
         split = words(name).split()
@@ -192,9 +209,9 @@ def _candidates(
         yield from ((f"'{name}'", name) for name in numbers)
 
 
-def _holds_results(column: pd.Series) -> bool:
+def _holds_results(column: pd.Series, fewest: int = 3) -> bool:
     numbers = as_numbers(column)
-    return bool(numbers.count() > column.count() / 2 and numbers.nunique() > 2)
+    return bool(numbers.count() > column.count() / 2 and numbers.nunique() >= fewest)
 
 
 def _alike(first: pd.Series, second: pd.Series) -> bool:

@@ -74,6 +74,7 @@ def dependence(studio: Studio) -> list[Group]:
         return []
     model, compared = confirmation.model, confirmation.contrasts
     confirmed = [each for each in compared.answers if compared.scale.stated(each.changes).any()]
+    confirmed = [each for each in confirmed if not (each.context and each.context.factor.context)]
     confirmed.sort(key=lambda each: -each.changes.least.max())
     changing, averages = (
         [each for each in confirmed if bool(each.context) == kind] for kind in (True, False)

@@ -13,10 +13,5 @@ COLUMNS = [
 
 
 def claims_table(sections: Sequence[Section]) -> pd.DataFrame:
-    rows = [
-        row
-        for section in sections
-        if section.comparison
-        for row in section.comparison.claims.to_dict("records")
-    ]
+    rows = [row for section in sections if section.papers for row in section.papers.claims.to_dict("records")]
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -6,6 +6,7 @@ from functools import partial
 
 from heurlens.report import chapters, explorer, methods, papers
 from heurlens.report.figures.solution import solution
+from heurlens.report.optional import optional_chapters
 from heurlens.report.results import StudyResults
 from heurlens.report.section import AgainstPapers, Group, Section
 from heurlens.report.studio import Studio
@@ -40,7 +41,8 @@ def draw_study(results: StudyResults) -> Section:
         tied=[names for names in results.space.dependent_features if len(modelled & set(names)) > 1],
         verdicts=chapters.verdicts(results),
         checks=chapters.model_checks(studio),
-        comparison=_comparison(studio, paper) if paper else None,
+        papers=_against_papers(studio, paper) if paper else None,
+        chapters=optional_chapters(studio),
         extras=extras,
         failures=methods.failures(studio),
         methods=methods.methods(studio),
@@ -65,7 +67,7 @@ def _extras(studio: Studio) -> list[Group]:
     return [*groups, *([Group("Asked for, but left out", {}, skipped)] if skipped else []), *drawn]
 
 
-def _comparison(studio: Studio, name: str) -> AgainstPapers:
+def _against_papers(studio: Studio, name: str) -> AgainstPapers:
     paper = papers.read_paper(name)
     groups, undrawn = studio.exhibits(paper.exhibits)
     groups = [replace(group, folded=not group.pictured) for group in groups]

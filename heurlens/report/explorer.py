@@ -37,7 +37,7 @@ def describe(model: "Model", runs: Runs, suggested: Setting) -> dict[str, Any] |
     if all(factor["suggested"] == factor["start"] for factor in factors):
         first = next(factor for factor in factors if factor["planned"] and factor["role"] == "parameter")
         first["suggested"] = int(first["start"] == 0)
-    return {"factors": factors, "models": models, "response": runs.response, "maximise": runs.maximise}
+    return {"factors": factors, "models": models, "response": runs.label, "maximise": runs.maximise}
 
 
 def _condition(factor: dict[str, Any], factors: list[dict[str, Any]], space: Space) -> dict[str, Any] | None:

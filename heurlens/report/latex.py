@@ -2,6 +2,8 @@
 
 import math
 import textwrap
+from collections.abc import Container, Sequence
+from itertools import accumulate
 
 _PAGE_LINES = 45
 
@@ -25,7 +27,14 @@ def escape(text: str) -> str:
     return " ".join(text.split()).translate(_ESCAPES)
 
 
-def to_latex(caption: str, header: list[str], rows: list[list[str]], numeric: list[bool]) -> str:
+def to_latex(
+    caption: str,
+    header: list[str],
+    rows: list[list[str]],
+    numeric: list[bool],
+    bold: Container[tuple[int, int]] = (),
+    spans: Sequence[tuple[str, int]] = (),
+) -> str:
     """A tabular to put in a table of one's own; past a page's length, a longtable.
 
     One that would be wider than an article's text gets small type, and its columns of text wrap.
@@ -44,17 +53,19 @@ def to_latex(caption: str, header: list[str], rows: list[list[str]], numeric: li
         for share, right in zip(shares, numeric, strict=True)
     ]
 
-    def line(cells: list[str]) -> str:
+    def line(cells: list[str], row: int = -1) -> str:
         # \raggedright takes over \\ in a cell.
         ending = r" \tabularnewline" if starts[-1] else r" \\"
-        return " & ".join(start + escape(cell) for start, cell in zip(starts, cells, strict=True)) + ending
+        texts = [rf"\textbf{{{escape(x)}}}" if (row, at) in bold else escape(x) for at, x in enumerate(cells)]
+        return " & ".join(start + text for start, text in zip(starts, texts, strict=True)) + ending
 
     lines = [
         f"\\begin{{{environment}}}{{{columns}}}",
         r"\toprule",
+        *_headings(spans),
         line(header),
         r"\midrule\endhead" if long else r"\midrule",
-        *map(line, rows),
+        *(line(cells, row) for row, cells in enumerate(rows)),
         r"\bottomrule",
         f"\\end{{{environment}}}",
     ]
@@ -62,6 +73,17 @@ def to_latex(caption: str, header: list[str], rows: list[list[str]], numeric: li
         lines = [r"{\footnotesize\setlength{\tabcolsep}{3pt}%", *lines[:-1], lines[-1] + "}"]
     comment = textwrap.wrap(escape(caption), 100, initial_indent="% ", subsequent_indent="% ")
     return "\n".join([*comment, *lines]) + "\n"
+
+
+def _headings(spans: Sequence[tuple[str, int]]) -> list[str]:
+    ends = list(accumulate(count for _, count in spans))
+    cells = [rf"\multicolumn{{{count}}}{{c}}{{{escape(name)}}}" for name, count in spans]
+    rules = [
+        rf"\cmidrule(lr){{{end - count + 1}-{end}}}"
+        for (name, count), end in zip(spans, ends, strict=True)
+        if name
+    ]
+    return [" & ".join(cells) + r" \\", "".join(rules)] if spans else []
 
 
 def _shares(

@@ -28,7 +28,10 @@ def methods(studio: Studio) -> list[Group]:
     design = given.design | {name: f"{count:,}" for name, count in given.counts.items()}
     data = pd.DataFrame(design.items(), columns=["name", "value"])
     table = partial(tabulate, "Design", "Each distribution, and the counts.", data, list(data.items()))
-    return [Group("", {}, [" ".join(sentences)]), studio.group("The design", {"design": table}, folded=True)]
+    return [
+        Group("", {}, [" ".join(sentences)]),
+        studio.group("The design", {"design": table} if design else {}, folded=True),
+    ]
 
 
 def failures(studio: Studio) -> Group:
@@ -55,7 +58,7 @@ def failures(studio: Studio) -> Group:
 
 
 def _sample(runs: Runs) -> str:
-    instances = f" on {counted(runs.instance_count, 'instance')}" if runs.instance else ""
+    instances = f" on {counted(runs.distinct_instances, 'instance')}" if runs.instance else ""
     return counted(len(runs), "run") + instances
 
 
@@ -79,10 +82,15 @@ def _confirmation(results: StudyResults) -> list[str]:
     method = "restricted maximum likelihood" if model.fit.data.random_names else "least squares"
     return [
         f"Following Corstjens et al., we then froze the regression {model.plan.formula}, "
-        f"and fitted it by {method} to a separate {_sample(results.confirm)}.",
+        f"and fitted it by {method} to the {results.confirm.label} of a separate {_sample(results.confirm)}.",
         "The findings are contrasts between groups of runs on the same instances, from both samples.",
         "They are adjusted for the other parameters by a cross-fitted ridge regression.",
-        "Their errors come from a jackknife, and their intervals are simultaneous (Bonferroni).",
+        *(
+            ["Censored times enter through a Tobit model of their logarithms."]
+            if results.confirmation.contrasts.uncapped
+            else []
+        ),
+        "The contrasts' errors come from a jackknife, and their intervals are simultaneous (Bonferroni).",
         *(
             ["We also sampled the posterior, which is in coefficients.csv; this page gives the REML fit."]
             if results.confirmation.posterior

@@ -22,7 +22,7 @@ def render(sections: Sequence[Section]) -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     style, script = ((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "explorer.js"))
     page = environment.get_template("page.html").render(
-        sections=sections,
+        sections=[part for section in sections for part in (section, *section.outcomes.values())],
         verdicts=list(Verdict),
         span=span,
         style=style,

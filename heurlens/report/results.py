@@ -8,10 +8,12 @@ import pandas as pd
 from heurlens.analysis.runs import Runs
 from heurlens.design.errors import InputError
 from heurlens.design.exhibits import MAIN
+from heurlens.design.growth import Round
 from heurlens.design.report_options import ReportOptions
 from heurlens.design.space import Space
 
 if TYPE_CHECKING:
+    from heurlens.analysis.comparison.comparing import Comparison
     from heurlens.analysis.confirmation import Confirmation
     from heurlens.analysis.importance.ablation import Ablation
     from heurlens.analysis.importance.exploration import Exploration
@@ -49,6 +51,8 @@ class Description:
     """What the cost is, if the problem says."""
     changed: list[str] | None = None
     """The keys in which the study differs from the shipped one of its name; None if there is none."""
+    rounds: tuple[Round, ...] = ()
+    precision: float | None = None
     written: dict[str, str | bytes] = field(default_factory=dict)
 
     def files(self) -> dict[str, str | bytes]:
@@ -64,6 +68,9 @@ class StudyResults(Description):
     selection: "Selection | None" = None
     ablation: "Ablation | None" = None
     confirmation: "Confirmation | None" = None
+    comparison: "Comparison | None" = None
+    others: "list[Confirmation]" = field(default_factory=list)
+    """Of the further outcomes."""
     failures: pd.DataFrame = field(default_factory=pd.DataFrame)
     """One row per failed run: split, instance, status, message."""
     picture: dict[str, Any] | None = None
@@ -72,6 +79,10 @@ class StudyResults(Description):
     @property
     def space(self) -> Space:
         return self.explore.space
+
+    @property
+    def runs(self) -> Runs:
+        return self.explore.joined(self.confirm) if self.confirm else self.explore
 
     def importance(self, variant: str) -> "Importance":
         found = (self.exploration.variants | {MAIN: self.exploration.main}).get(variant)

@@ -2,11 +2,13 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
 import pandas as pd
+
+from heurlens.design.outcome_options import folder_of
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,10 @@ class Table:
     rows: list[list[str]]
     """The cells as they are shown; the CSV has every digit."""
     numeric: list[bool]
+    bold: frozenset[tuple[int, int]] = frozenset()
+    """Cells, by row and column."""
+    spans: Sequence[tuple[str, int]] = ()
+    """A row above the header: each heading, and how many columns lie under it."""
 
 
 @dataclass(frozen=True)
@@ -84,14 +90,19 @@ class Section:
     verdicts: list[tuple[str, bool, str]]
     """Each check, whether it passed, and what was seen."""
     checks: list[Group]
-    comparison: AgainstPapers | None
+    papers: AgainstPapers | None
+    chapters: dict[str, list[Group]]
+    """Those that only some studies have, by their titles."""
     extras: list[Group]
     failures: Group
     methods: list[Group]
+    outcomes: "dict[str, Section]" = field(default_factory=dict)
+    """Each further outcome's own part, by its name."""
 
     def items(self) -> dict[str, Picture | Table]:
-        compared = self.comparison.groups if self.comparison else []
+        compared = self.papers.groups if self.papers else []
         groups = [*self.advice, *self.importance, *self.dependence, *self.checks, *compared, *self.extras]
+        groups += [group for chapter in self.chapters.values() for group in chapter]
         return {
             stem: item
             for group in [*groups, self.failures, *self.methods]
@@ -106,4 +117,8 @@ class Section:
                 files |= {f"figures/{stem}.pdf": item.pdf, f"figures/{stem}.png": item.png}
             else:
                 files |= {f"tables/{stem}.csv": item.csv.encode(), f"tables/{stem}.tex": item.latex.encode()}
+        for outcome, section in self.outcomes.items():
+            files |= {
+                f"outcomes/{folder_of(outcome)}/{name}": content for name, content in section.files().items()
+            }
         return files

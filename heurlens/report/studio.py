@@ -74,7 +74,7 @@ class Studio:
         return self._drawn[key]
 
     def _sketch(self, part: kinds.Part) -> Sketch | Table:
-        results, response = self.results, self.results.explore.response
+        results, response = self.results, self.results.explore.label
         match part:
             case kinds.Shares():
                 return shares.shares(results.importance(part.variant))

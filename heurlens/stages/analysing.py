@@ -11,6 +11,7 @@ from heurlens.stages.given import IMPORTANCE, REGRESSION, SEED
 from heurlens.stages.running import confirm, explore
 
 if TYPE_CHECKING:
+    from heurlens.analysis.comparison.comparing import Comparison
     from heurlens.analysis.confirmation import Confirmation
     from heurlens.analysis.contrasts.asking import Contrasts
     from heurlens.analysis.importance.ablation import Ablation
@@ -88,6 +89,17 @@ def contrasts(
     from heurlens.analysis.contrasts.asking import contrast
 
     return contrast(first.runs.joined(second.runs), options) if second else None
+
+
+@stage("comparing the algorithms", priority=4)
+def comparison(
+    first: SplitRuns = explore.result,
+    second: SplitRuns | None = confirm.result,
+    options: RegressionOptions = REGRESSION.result,
+) -> Comparison | None:
+    from heurlens.analysis.comparison.comparing import compare_algorithms
+
+    return compare_algorithms(first.runs.joined(second.runs) if second else first.runs, options)
 
 
 # It yields to the batches, so that the studies end side by side.

@@ -122,3 +122,9 @@ class Results:
     def run_all(self) -> list[tuple[Stage[Any], Any]]:
         """Each stage that is known or can be worked out, with its result."""
         return [(each, self[each]) for each in all_stages().values() if each in self]
+
+    def files(self) -> Files:
+        """Of all those stages."""
+        return {
+            name: content for each, result in self.run_all() for name, content in each.files(result).items()
+        }

@@ -35,16 +35,18 @@ class Batch(NamedTuple):
     """How many batches run at once on this machine. 0 on a cluster, where a job does only its own runs."""
 
 
-_ANALYSIS_KEYS = ("title", "importance", "regression", "report")
+_ANALYSIS_KEYS = ("title", "importance", "regression", "report", "precision", "most_runs")
 
 
 def _without_analysis(study: "Study") -> "Study":
     fields = type(study.config).model_fields
     defaults = {key: fields[key].get_default(call_default_factory=True) for key in _ANALYSIS_KEYS}
-    return replace(study, config=study.config.model_copy(update=defaults))
+    return replace(study, config=study.config.model_copy(update=defaults), rounds=())
 
 
-STUDY: "Given[Study]" = Given("study", lambda study: study, lambda study: [study.stamp, study.config])
+STUDY: "Given[Study]" = Given(
+    "study", lambda study: study, lambda study: [study.stamp, study.config, str(study.rounds)]
+)
 EXPERIMENT: "Given[Study]" = Given(
     "experiment", _without_analysis, lambda study: [study.stamp, _without_analysis(study).config]
 )

@@ -5,18 +5,21 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from heurlens.design.outcome_options import COST, folder_of
 from heurlens.design.report_options import ReportOptions
 from heurlens.experiment.batch import Recognised
 from heurlens.experiment.sample import Sample
 from heurlens.experiment.study import Study
 from heurlens.saving import Files, versions
-from heurlens.stages.analysing import exploration, selection
+from heurlens.stages.analysing import comparison, exploration, selection
 from heurlens.stages.declaring import stage
 from heurlens.stages.given import RECOGNISED, REPORT, STUDY
+from heurlens.stages.outcomes import Further, outcomes
 from heurlens.stages.running import confirm, explore, sample
 from heurlens.stages.verifying import Conclusion, conclude
 
 if TYPE_CHECKING:
+    from heurlens.analysis.comparison.comparing import Comparison
     from heurlens.analysis.importance.exploration import Exploration
     from heurlens.analysis.importance.selection import Selection
     from heurlens.experiment.run_table import SplitRuns
@@ -35,7 +38,9 @@ def describe(
         [f"This is a trial on {100 * study.scale:g}% of the study's instances."] if study.scale < 1 else []
     )
     counts = {f"{split} instances": len(entries) for split, entries in drawn.entries.items() if entries}
-    counts["settings an instance"] = study.config.settings
+    counts["settings for each instance"] = study.schedule.settings
+    counts |= {"seeds for each setting": study.schedule.seeds} if study.schedule.seeds > 1 else {}
+    problem = study.solver.problem if study.outcomes.main == COST else None
     return Description(
         name=study.name,
         title=study.config.title or study.name,
@@ -48,7 +53,9 @@ def describe(
             description.method_sentences(study),
         ),
         written={"study.yaml": description.study_yaml(study, solver.version.folder.name)},
-        cost=study.solver.problem.cost if study.solver.problem else "",
+        cost=problem.cost if problem else "",
+        rounds=study.rounds,
+        precision=study.config.precision,
         changed=description.changed_keys(study),
         failure_fate=description.failed_runs_fate(study),
     )
@@ -62,6 +69,8 @@ def draw(
     explored: Exploration = exploration.result,
     selected: Selection = selection.result,
     conclusion: Conclusion = conclude.result,
+    compared: Comparison | None = comparison.result,
+    further: Further = outcomes.result,
     options: ReportOptions = REPORT.result,
 ) -> Section:
     import pandas as pd
@@ -69,12 +78,14 @@ def draw(
     from heurlens.analysis.failure_regions import describe_failure_regions
     from heurlens.analysis.wording import counted
     from heurlens.report.exhibits import draw_study
-    from heurlens.report.results import StudyResults
+    from heurlens.report.results import Description, StudyResults
 
     failures = pd.concat([first.failures, second and second.failures, conclusion.failures], ignore_index=True)
-    notes, provenance = list(described.notes), described.provenance
+    notes, provenance = [*described.notes, *further.notes], described.provenance
     if described.failure_fate and len(failures):
-        notes.append(f"{counted(len(failures), 'run')} failed; each was {described.failure_fate}.")
+        censored = any(each.runs.censored.any() for each in (first, second) if each)
+        fate = "a time-out counts as unsolved" if censored else f"each was {described.failure_fate}"
+        notes.append(f"{counted(len(failures), 'run')} failed; {fate}.")
         if second and (regions := second.runs.failure_regions):
             notes.append(describe_failure_regions(regions, "Among the confirming runs, failures"))
     if conclusion.runs is not None:
@@ -90,8 +101,16 @@ def draw(
         confirmation=conclusion.confirmation,
         failures=failures,
         picture=first.picture,
+        comparison=compared,
+        others=further.confirmations,
     )
-    return draw_study(results)
+    sections = {}
+    for name, own in further.results.items():
+        title, bare = f"{described.title}: {name}", provenance._replace(design={}, counts={})
+        own[describe] = Description(name=f"{described.name}-{folder_of(name)}", title=title, provenance=bare)
+        own[REPORT] = ReportOptions()
+        sections[name] = own[draw]
+    return replace(draw_study(results), outcomes=sections)
 
 
 @stage("writing the report", target="report.html", shared=True, local=True)

@@ -59,7 +59,8 @@ def solving(
     ) -> Numbered:
         if solver.version.call != study.call:
             raise InputError("the solver's call changed while the study ran; start it again")
-        settings = study.config.settings if listed is None else len(listed)
+        budgets = len(study.schedule.budgets)
+        settings = len(study.schedule) if listed is None else len(listed) * budgets
         entries = drawn.entries[split]
         if listed is not None:
             entries = [
@@ -75,9 +76,10 @@ def solving(
         def wanted() -> Iterator[Wanted]:
             for number in numbers:
                 entry, at = entries[number // settings], number % settings
-                if listed is None or entry.name in listed[at].instances:
+                given = None if listed is None else listed[at // budgets]
+                if given is None or entry.name in given.instances:
                     taken.append(number)
-                    yield Wanted.of(study, entry, at + 1, None if listed is None else listed[at].setting)
+                    yield Wanted.of(study, entry, at + 1, None if given is None else given.setting)
 
         replay = partial(replay_before_adding, study, solver, shared.with_suffix(".replay"))
         whole, pictured, finished = sum(weights) * settings, drawn.pictured.name, []

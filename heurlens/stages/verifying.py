@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from heurlens.design.outcome_options import SOLVED
+from heurlens.design.schedule import BUDGET
 from heurlens.design.splits import VERIFY
 from heurlens.design.values import Setting
 from heurlens.experiment.batch import Listed
@@ -11,8 +13,9 @@ from heurlens.experiment.sample import Sample
 from heurlens.experiment.study import Study
 from heurlens.saving import Files, contents
 from heurlens.stages.analysing import ablation, fit, importance
-from heurlens.stages.declaring import stage
+from heurlens.stages.declaring import Results, stage
 from heurlens.stages.given import EXPERIMENT
+from heurlens.stages.outcomes import Further, outcomes
 from heurlens.stages.running import Numbered, sample, solving
 
 if TYPE_CHECKING:
@@ -41,6 +44,14 @@ class Conclusion(NamedTuple):
         return {**contents(self.ablation), **(self.confirmation.statements() if self.confirmation else {})}
 
 
+def unverified(results: Results) -> Conclusion:
+    """For runs that have no solver to check the conclusions with."""
+    confirmation = results[fit]
+    return Conclusion(
+        confirmation and confirmation.weighed(results[outcomes].confirmations, {}), results[ablation]
+    )
+
+
 @stage("", local=True, priority=5)
 def list_settings(
     study: Study = EXPERIMENT.result,
@@ -49,6 +60,7 @@ def list_settings(
     path: Ablation = ablation.result,
 ) -> list[Listed]:
     """Spare instances come first. Where a region has too few of them, the study's own are added."""
+    import numpy as np
     import pandas as pd
 
     from heurlens.analysis.advice.regions import within
@@ -57,9 +69,10 @@ def list_settings(
         return []
     pool, fewest = drawn.for_checks, min(_FEWEST_IN_A_CHECK, study.config.instances.verify)
     features = pd.DataFrame([entry.features for entry in pool], [entry.name for entry in pool])
+    contexts = [{BUDGET: each} for each in study.schedule.budgets] if drawn.space.contexts else [{}]
     wanted = [(setting, features.index[: max(count, fewest)]) for setting in path.settings]
     for advised in confirmation.advice.recommendations if confirmation else ():
-        inside = within(advised.region, features)
+        inside = np.any([within(advised.region, features.assign(**each)) for each in contexts], axis=0)
         names = features.index[inside][: max(inside[:count].sum(), fewest)]
         wanted += [(advised.setting, names), (confirmation.advice.baseline, names)] if confirmation else []
     listed: list[Listed] = []
@@ -80,31 +93,39 @@ def conclude(
     drawn: Sample = sample.result,
     confirmation: Confirmation | None = fit.result,
     path: Ablation = ablation.result,
+    further: Further = outcomes.result,
     batches: list[Numbered] = solve_verify.results,
 ) -> Conclusion:
     """Puts the observed costs beside the predicted ones."""
     import pandas as pd
 
-    from heurlens.experiment.run_table import failure_table, gathered, run_table
+    from heurlens.experiment.run_table import failure_table, gathered, response_of, tabulated
 
     finished = gathered(study, batches)
     if not finished:
-        return Conclusion(confirmation, path)
-    table = run_table(study, drawn, finished)
-    columns = table[["instance", *(factor.name for factor in drawn.space.features), "cost"]]
+        return Conclusion(confirmation and confirmation.weighed(further.confirmations, {}), path)
+    table, measured = tabulated(study, drawn, finished)
+    values = {response_of(study, drawn, name): each.values for name, each in measured.items()}
+    for each in (each for each in measured.values() if isinstance(each.censored, pd.Series)):
+        values.setdefault(SOLVED, each.values * 0 + 1 - each.censored)
+    columns = table[["instance", *(factor.name for factor in drawn.space.features)]]
 
-    def costs(wanted: list[Setting]) -> pd.DataFrame:
+    def costs(wanted: list[Setting], outcome: pd.Series) -> pd.DataFrame:
         """The runs of these settings, with each one's position among them as `setting`."""
-        parts = [columns[:0].assign(setting=0)]
+        runs = columns.assign(cost=outcome)
+        parts = [runs[:0].assign(setting=0)]
         for position, setting in enumerate(map(study.runnable, wanted)):
-            own = [run.setting == setting for run in finished]
-            parts.append(columns[own].assign(setting=position))
+            parts.append(runs[[run.setting == setting for run in finished]].assign(setting=position))
         return pd.concat(parts, ignore_index=True)
 
-    if confirmation and len(observed := costs(confirmation.settings)):
-        confirmation = confirmation.observe(observed)
-    if len(observed := costs(path.settings)):
-        path = path.observe(observed)
+    main = next(iter(values.values()))
+    if confirmation:
+        observed = {name: costs(confirmation.settings, each) for name, each in values.items()}
+        confirmation = confirmation.weighed(further.confirmations, observed)
+        if len(own := costs(confirmation.settings, main)):
+            confirmation = confirmation.observe(own)
+    if len(own := costs(path.settings, main)):
+        path = path.observe(own)
     return Conclusion(confirmation, path, table, failure_table(finished))
 
 

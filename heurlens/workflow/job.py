@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from heurlens.design.errors import InputError
+from heurlens.design.growth import Round
 from heurlens.experiment.loading import Project
 from heurlens.experiment.results_folder import ResultsFolder
 from heurlens.files import digests_of, fetch, keep, write_whole
@@ -39,7 +40,8 @@ class Job:
     def read(cls, request: Path, batches: list[Path], batch: tuple[int, int] | None, cores: int = 0) -> "Job":
         asked = json.loads(request.read_bytes())
         results = next(folder for folder in request.absolute().parents if folder.name == ".work").parent
-        project = Project(Path(asked["config"]), asked["written"], Path(asked["folder"]), results)
+        rounds = {name: tuple(Round(*each) for each in own) for name, own in asked.get("rounds", {}).items()}
+        project = Project(Path(asked["config"]), asked["written"], Path(asked["folder"]), results, rounds)
         stage = getattr(import_module(asked["module"]), asked["stage"])
         return cls(
             stage, project, asked["fingerprint"], Status(asked["study"], stage.name), batches, batch, cores

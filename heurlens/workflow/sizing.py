@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from heurlens.design.splits import EXPLORE, VERIFY
-from heurlens.experiment.estimate import LISTED_SETTINGS
+from heurlens.experiment.estimate import checking_runs
 from heurlens.experiment.generated import Generated
 from heurlens.experiment.sample import Sample
 from heurlens.experiment.study import Study
@@ -36,10 +36,10 @@ def expected_loads(study: Study, trial: Sample) -> tuple[dict[str, Load], bool]:
         entries = source.outlines(entries[0], min(source.counts[EXPLORE], _OUTLINES))
     estimates = [study.run_seconds(entry) for entry in entries]
     known = None not in estimates
-    each = fmean(seconds or 0 for seconds in estimates) if known else study.config.solver.time_limit
+    each = fmean(seconds or 0 for seconds in estimates) if known else study.outcomes.time_limit
     counts = study.instances.counts
-    runs = {split: count * study.config.settings for split, count in counts.items()}
-    runs[VERIFY] = counts[VERIFY] * LISTED_SETTINGS
+    runs = {split: count * len(study.schedule) for split, count in counts.items()}
+    runs[VERIFY] = counts[VERIFY] * checking_runs(study)
     return {split: Load(count, count * each) for split, count in runs.items()}, known
 
 

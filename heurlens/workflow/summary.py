@@ -11,9 +11,12 @@ from heurlens.workflow.status import Status
 _FULL_DISK_BYTES = 10_000_000
 
 
-def success_summary(folder: ResultsFolder, statuses: Mapping[str, Status], took: timedelta) -> str:
-    solved = sum(status.solved for status in statuses.values())
-    reused = sum(status.reused for status in statuses.values())
+def success_summary(
+    folder: ResultsFolder, statuses: Mapping[str, Status], took: timedelta, earlier: int = 0
+) -> str:
+    """`earlier` runs were solved in the rounds before this one."""
+    solved = sum(status.solved for status in statuses.values()) + earlier
+    reused = max(sum(status.reused for status in statuses.values()) - earlier, 0)
     place = f"Report: {folder.report.absolute()}" if folder.report.exists() else f"Results: {folder.results}"
     kept = [
         folder.run_files(study)

@@ -14,17 +14,21 @@ from typing import Any
 
 from heurlens.design.errors import InputError, located
 from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY
+from heurlens.experiment.batch import Recognised
+from heurlens.experiment.growing import grows
 from heurlens.experiment.loading import PACKAGE_CONFIG, Project
 from heurlens.experiment.recognition import Occasion, Recognition
 from heurlens.experiment.results_folder import ResultsFolder
 from heurlens.files import fetch
 from heurlens.messages import ending_in_a_message
+from heurlens.stages.analysing import contrasts
 from heurlens.stages.declaring import all_stages
 from heurlens.workflow import requests
 from heurlens.workflow.fingerprints import Fingerprints
 from heurlens.workflow.lock import hold
 from heurlens.workflow.progress import Display
 from heurlens.workflow.quiet import Quiet
+from heurlens.workflow.rounds import Earlier, Rounds, earlier_rounds, start_again
 from heurlens.workflow.rules import Rule
 from heurlens.workflow.sizing import Size, expected_loads, size_of
 from heurlens.workflow.solvers import recognise_solvers
@@ -33,7 +37,7 @@ from heurlens.workflow.summary import failure_summary, success_summary
 
 class Pipeline:
     def __init__(self, workflow: Any) -> None:
-        self._quiet = Quiet(workflow)
+        self._quiet, self._so_far = Quiet(workflow), earlier_rounds() or Earlier()
         with ending_in_a_message():
             self._prepare(workflow)
 
@@ -46,12 +50,16 @@ class Pipeline:
             raise InputError(
                 f"--config solver={answer}: say solver=same to keep the stored runs, or solver=new"
             )
+        answer = None if earlier_rounds() else answer
         self.project = Project.load(
             Path(next(iter(given.configfiles), PACKAGE_CONFIG / "config.yaml")), overrides
         )
         self.project.check_results_folder()
         self.folder = ResultsFolder(_as_rules_spell_it(self.project.results))
+        self._rounds = Rounds(self.project, self.folder)
+        self.project = self._rounds.grown()
         self.studies = list(self.project.studies)
+        self._growing = [name for name, study in self.project.studies.items() if grows(study)]
         # Snakemake gives a local run cores alone, and a cluster run a number of jobs, which no cores cap.
         nodes, cores = (workflow.global_resources[name].value for name in ("_nodes", "_cores"))
         # A cluster's job starts Snakemake again, on one rule.
@@ -77,24 +85,44 @@ class Pipeline:
         if not self._is_job:
             settings = options["executor_plugin"].common_settings
             self._dry = settings.dryrun_exec or settings.touch_exec
-            self._occasion = replace(self._occasion, retry_failures=workflow.dag_settings.forceall)
+            retry = workflow.dag_settings.forceall and not earlier_rounds()
+            self._occasion = replace(self._occasion, retry_failures=retry)
             with ending_in_a_message():
                 self._begin()
-        return execute(**options)
+        done = execute(**options)
+        if self._growing and not (self._is_job or self._dry):
+            self._next_round()
+        return done
+
+    def _next_round(self) -> None:
+        """Unless the targets that the user named stopped short of the contrasts."""
+        wanted = {name: self._wanted(name, contrasts.name) for name in self._growing}
+        ready = [
+            name for name in wanted if requests.is_answered(self.folder, name, contrasts.name, wanted[name])
+        ]
+        for name in ready:
+            self._rounds.decide(self.project, name, self._solvers)
+        if ready:
+            start_again(self._so_far)
 
     def _begin(self) -> None:
         if not self._dry:
             self._lock = hold(self.folder.lock)
+            if not earlier_rounds() and self._rounds.forget_if_outdated(self.project, self._solvers):
+                start_again(self._so_far)
         self._write_requests()
 
     @cached_property
     def _fingerprints(self) -> Fingerprints:
-        solvers = (
+        return Fingerprints(self.project.studies, self._solvers)
+
+    @cached_property
+    def _solvers(self) -> dict[str, Recognised]:
+        return (
             {name: fetch(self.folder.recognised(name)) for name in self.studies}
             if self._is_job
             else recognise_solvers(self.project, self._occasion, self._dry)
         )
-        return Fingerprints(self.project.studies, solvers)
 
     def _wanted(self, study: str, stage: str) -> str:
         return self._fingerprints.of(study, all_stages()[stage])
@@ -134,12 +162,18 @@ class Pipeline:
                     "config": str(project.path),
                     "folder": str(project.folder),
                     "written": project.written | own,
+                    "rounds": project.rounds,
                 }
                 requests.write_request(self.folder, name, stage, wanted, content)
 
     @property
     def results(self) -> list[str]:
-        """Every stage's result. Snakemake would not miss one that only a finished stage reads."""
+        """Every stage's result. Snakemake would not miss one that only a finished stage reads.
+
+        While a study may still grow, only what decides that.
+        """
+        if self._growing:
+            return [str(self.folder.result(name, contrasts.name)) for name in self._growing]
         return [str(self.folder.result(*key)) for key in self._keys if not all_stages()[key[1]].solves]
 
     # For Snakemake's hooks.
@@ -198,9 +232,15 @@ class Pipeline:
             self.folder.renewing.unlink(missing_ok=True)
             with ending_in_a_message():
                 self._check_new_runs()
-        statuses, took = self._display.statuses, timedelta(seconds=round(time.monotonic() - self._started))
+        statuses, before = self._display.statuses, self._so_far
+        solved = sum(status.solved for status in statuses.values())
+        self._so_far = Earlier(before.solved + solved, before.seconds + time.monotonic() - self._started)
+        if succeeded and self._growing:
+            return
         summary = (
-            success_summary(self.folder, statuses, took)
+            success_summary(
+                self.folder, statuses, timedelta(seconds=round(self._so_far.seconds)), before.solved
+            )
             if succeeded
             else failure_summary(self.folder, statuses, log, self._quiet.refusal)
         )

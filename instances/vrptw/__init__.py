@@ -19,4 +19,5 @@ PROBLEM = Problem(
     check=check,
     picture=picture,
     cost="the total distance, however many vehicles drive it",
+    outcomes=lambda routes: {"vehicles": sum(map(bool, routes))},
 )

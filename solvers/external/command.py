@@ -1,6 +1,7 @@
 """Any program as the solver, called as irace calls a target runner."""
 
 import errno
+import json
 import os
 import re
 import resource
@@ -9,7 +10,7 @@ import shutil
 import time
 import weakref
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache, partial
 from pathlib import Path
 
@@ -118,8 +119,12 @@ def _call(command: list[str], folder: Path, limits: Limits, shown: str) -> Outco
     if process.returncode:
         raise call.failure("crashed", ending(process.returncode))
     if not (result := _RESULT.fullmatch(output.stdout)):
+        with suppress(ValueError, RecursionError):
+            if isinstance(named := json.loads(output.stdout), dict):
+                return call.outcome(named, _cpu_of_children() - cpu_before)
         raise call.failure(
-            "unreadable", "must print one line, `cost` or `cost time`, and send all else to standard error"
+            "unreadable",
+            "must print one line (`cost`, `cost time` or a JSON object), and send all else to standard error",
         )
     cost, took = float(result[1]), time.monotonic() - start
     seconds = float(result[2]) if result[2] else _cpu_of_children() - cpu_before

@@ -6,6 +6,7 @@ import reprlib
 import resource
 import sys
 import traceback
+from collections.abc import Mapping
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -40,12 +41,23 @@ def _answer(reference: str, request: list[Any]) -> tuple[str, object]:
     except Exception as error:
         traceback.print_exception(error.with_traceback(error.__traceback__ and error.__traceback__.tb_next))
         return "crashed", f"raised {type(error).__name__}"
+    took = _cpu_seconds() - start
+    if isinstance(cost, Mapping):
+        return "ok", [{str(name): _plain(value) for name, value in cost.items()}, took]
+    if type(number := _plain(cost)) is float:
+        return "ok", [number, took]
+    mend = "must return the cost as one number, or a dict of outcomes"
+    return "unreadable", f"returned {reprlib.repr(cost)[:200]}, but {mend}"
+
+
+def _plain(value: Any) -> object:
+    """NumPy's numbers as Python's, and None for whatever is no single value."""
+    if isinstance(value, str | bytes):
+        return value if isinstance(value, str) else None
     try:
-        if not isinstance(cost, str | bytes | bool):
-            return "ok", [float(cost), _cpu_seconds() - start]
+        return bool(value) if type(value).__name__ in ("bool", "bool_") else float(value)
     except (TypeError, ValueError, OverflowError):
-        pass
-    return "unreadable", f"returned {reprlib.repr(cost)[:200]}, but must return the cost as one number"
+        return None
 
 
 def _cpu_seconds() -> float:

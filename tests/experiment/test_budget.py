@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from heurlens.design.errors import InputError
+from heurlens.design.schedule import Turn
 from heurlens.experiment.batch import Solving, Wanted
 from heurlens.experiment.description import changed_keys
 from heurlens.experiment.loading import PACKAGE_CONFIG, Project
@@ -98,7 +99,9 @@ def test_drawn_and_listed_settings_each_run_for_their_own_budget(tmp_path):
 
 def test_batches_are_sized_by_the_budgets_of_typical_settings(tmp_path):
     study, entry = checked(tmp_path, seconds="size * (1 + 2 * x)")
-    budgets = [study.run(entry, *study.draw(entry, number), number).budget for number in range(200)]
+    budgets = [
+        study.run(entry, *study.draw(entry, Turn(number, 1, 1)), number).budget for number in range(200)
+    ]
     assert study.run_seconds(entry) == pytest.approx(fmean(budget.seconds for budget in budgets), rel=0.25)
 
 

@@ -13,6 +13,7 @@ from heurlens.analysis.arrays import Ints
 from heurlens.design.domains import MAX_MEMBERS, Domain, Levels, Range, extent
 from heurlens.design.errors import InputError
 from heurlens.design.values import spell
+from heurlens.readers.roles.names import NO, YES
 
 INACTIVE = ("", "NA", "<NA>")
 NO_NUMBER = ("", "na", "<na>", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—")
@@ -31,6 +32,14 @@ def as_numbers(column: pd.Series) -> pd.Series:
     column = column.dt.total_seconds() if column.dtype.kind == "m" else column
     numbers = column if is_numeric(column) else pd.to_numeric(column.astype(object), errors="coerce")
     return pd.Series(numbers.to_numpy(dtype=float, na_value=np.nan), index=column.index, name=column.name)
+
+
+def as_outcome(column: pd.Series) -> pd.Series:
+    """A column of yes and no, or of true and false, as 1 and 0. Any other as it is."""
+    cells = column.dropna().unique() if not is_numeric(column) else ()
+    if len(cells) and all(str(cell) in YES or str(cell) in NO for cell in cells):
+        return column.astype(object).map({cell: float(str(cell) in YES) for cell in cells}).astype(float)
+    return column
 
 
 def as_levels(column: pd.Series, declared: tuple[str, ...] = ()) -> pd.Series:

@@ -1,8 +1,7 @@
 """Any table of runs as `Runs`: which columns are parameters, which are features, and which are neither."""
 
-from heurlens.analysis.wording import counted
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +10,7 @@ import pandas as pd
 
 from heurlens.analysis.labels import Declared, by_column, find_column, fold, with_plain_labels
 from heurlens.analysis.runs import Runs
+from heurlens.analysis.wording import counted
 from heurlens.design.distributions import domain_of, read_distribution, read_value
 from heurlens.design.domains import Domain, Levels, Range
 from heurlens.design.errors import InputError, located
@@ -50,6 +50,7 @@ def infer_roles(
     features: Declared = None,
     ignore: Iterable[str] = (),
     aside: Mapping[str, str] | None = None,
+    contexts: Sequence[str] = (),
 ) -> Roles:
     """Named columns get the role asked for.
 
@@ -59,10 +60,10 @@ def infer_roles(
     response = find_column(table, response)
     instance = None if instance is None else find_column(table, instance)
     parameters, features, ignored = (by_column(table, names) for names in (parameters, features, ignore))
-    taken = [response, *([instance] if instance else []), *parameters, *features, *ignored]
+    taken = [response, *([instance] if instance else []), *parameters, *features, *ignored, *contexts]
     for name in {name for name in taken if taken.count(name) > 1}:
         raise InputError(f"'{name}' is given two roles; name it once")
-    cost, names = _costs(table[response]), _instance_names(table, instance)
+    cost, names = read_results(table[response]), _instance_names(table, instance)
     instances = pd.factorize(names)[0]
 
     set_aside = dict.fromkeys(_own_outcomes(table), "an outcome of the run") | dict(aside or {})
@@ -79,16 +80,19 @@ def infer_roles(
 
     columns, factors = {}, []
     for name in table:
-        if name in (*parameters, *features) or name not in (*taken, *set_aside):
+        if name in (*parameters, *features, *contexts) or name not in (*taken, *set_aside):
             with located(f"column '{name}'"):
                 written = (parameters | features).get(name)
                 columns[name], factor = _factor(free[name] if name in free else table[name], written)
                 if instance and name in features and not constant_within(columns[name], instances):
                     raise InputError(
-                        "it varies within an instance, so it is no feature; make it a parameter, or a part "
-                        "of the instance's name"
+                        "it varies within an instance, so it is no feature; make it a parameter, a context, "
+                        "or a part of the instance's name"
                     )
-            factors.append(replace(factor, role="feature") if name in (*features, *found) else factor)
+            is_feature = name in (*features, *found, *contexts)
+            factors.append(
+                replace(factor, role="feature", context=name in contexts) if is_feature else factor
+            )
     if not factors:
         why = "".join(f"; '{name}' is {reason}" for name, reason in set_aside.items())
         raise InputError(f"no column is left as a parameter{why}; name the parameters")
@@ -115,7 +119,7 @@ def _ask_about_spellings(columns: pd.DataFrame) -> None:
             )
 
 
-def _costs(column: pd.Series) -> pd.Series:
+def read_results(column: pd.Series) -> pd.Series:
     """NaN for a word such as `timeout`. What starts like a number must not pass for a failure."""
     costs = as_numbers(column)
     for row, cell in column[costs.isna()].dropna().astype(str).drop_duplicates().items():
@@ -178,5 +182,7 @@ def _space(factors: list[Factor], typed: pd.DataFrame, instance: str | None) -> 
     instances = typed.drop_duplicates(instance) if instance else typed
     return Space(
         tuple(replace(f, when=condition_of(f.name, settings)) if f.name in settings else f for f in factors),
-        dependent_features=dependent_groups(instances[[factor.name for factor in plain.features]]),
+        dependent_features=dependent_groups(
+            instances[[factor.name for factor in plain.features if not factor.context]]
+        ),
     )

@@ -76,7 +76,7 @@ def ask_about_the_instance(
         for name, column in columns.items() if len(columns) > 1 else ():
             counts = column.value_counts()
             even = len(counts) >= _FEWEST_NAMES and counts.quantile(0.2) == counts.max()
-            if ((even and not is_numeric(column)) or name in names.SIZE) and explained(column) > 0.5:
+            if name in names.SIZE or (even and not is_numeric(column) and explained(column) > 0.5):
                 raise Doubt(
                     f"Does '{name}' name the instances, or is it a parameter?",
                     {"The instances": {"instance": name}, "A parameter": {"parameters": [name]}},

@@ -39,6 +39,10 @@ def columns_to_set_aside(
         name: why for name in columns if (why := _record(columns[name], name in features, cost, instances))
     }
     left = [name for name in columns if name not in (*aside, *features) and columns[name].nunique() > 1]
+    # If a few columns, crossed with the instances, already tell every run apart, the design is complete.
+    design = [name for name in columns if is_crossed(columns[name], instances)]
+    varied = any(name in left for name in design)
+    complete = varied and not columns[design].assign(**{" ": instances}).duplicated().any()
     doubts = []
     # The likeliest measurements first, so that each is gone before its causes are judged.
     for name in sorted(
@@ -47,7 +51,7 @@ def columns_to_set_aside(
         column, others = columns[name], columns[[other for other in left if other != name]]
         if not others.empty and _labels_settings(column, others):
             aside[name] = "an id: it fixes every parameter"
-        elif _was_set(column, others, instances):
+        elif _was_set(column, others, instances, complete):
             continue
         elif names.is_measured(name) and not _might_be_a_budget(column, others, cost, instances):
             aside[name] = "measured, as its name says"
@@ -110,7 +114,7 @@ def _labels_settings(column: pd.Series, others: pd.DataFrame) -> bool:
     return column.is_unique or (constant_within(settings, codes) and constant_within(codes, settings))
 
 
-def _was_set(column: pd.Series, others: pd.DataFrame, instances: Ints) -> bool:
+def _was_set(column: pd.Series, others: pd.DataFrame, instances: Ints, complete: bool) -> bool:
     """Whether it is part of a design, or was drawn without regard to the other columns."""
     measured = names.is_measured(column.name)
     if not is_numeric(column):  # `objective: makespan` is a parameter, and `best: 3/20` is not
@@ -127,7 +131,7 @@ def _was_set(column: pd.Series, others: pd.DataFrame, instances: Ints) -> bool:
     if recur and (settings.max() <= 1.1 * without.max() or (is_raced(instances, settings) and not needless)):
         return True
     plausible = _looks_chosen(column) or not (needless or column.name in names.COUNT)
-    return plausible and not _is_dependent(column, others, instances)
+    return plausible and not complete and not _is_dependent(column, others, instances)
 
 
 def _might_be_a_budget(column: pd.Series, others: pd.DataFrame, cost: pd.Series, instances: Ints) -> bool:

@@ -21,6 +21,8 @@ RUN_NUMBER = Kind(
     r"(run|lauf|rep|repeat|replicate|replication|repetition|trial|row|experiment)"
     r"( (number|num|no|nr|id|index|idx))?"
 )
+ONE_RUN = Kind(r"(run|rep|repetition|trial|seed|lauf) ?\d+")
+ALGORITHM = Kind(r"(algorithm|algo|alg|method|(meta ?)?heuristic|solver)s?")
 RECORD = Kind(r"message|comments?|notes?|remarks?|host(name)?|date(time)?( start| complete| end)?|timestamp")
 BOUND = Kind(r"(\w+ )*bks|bkv|best ?known( \w+)?|opt|optimum|optimal( \w+)?|[lu]b\d?|(lower |upper )?bound")
 SIZE = Kind(
@@ -29,7 +31,9 @@ SIZE = Kind(
 )
 CLASS = Kind(r"size|class|set|group|family|type|category|data ?set|benchmark")
 RESULT = Kind(
-    r"costs?|gap|rpd|objective|obj|fitness|score|loss|error|accuracy|result|makespan", anywhere=True
+    r"costs?|c[ou]st[eo]|coût|kosten|gap|rpd|objective|obj|fitness|score|loss|error|r?mse|map?e|accuracy|result|"
+    "makespan",
+    anywhere=True,
 )
 TIME = Kind(
     r"\w*time|seconds|secs?|cpu|wall\w*|elapsed|took|duration|par ?\d+|\w*zeit|t(i?empo|emps)|\w*tijd",
@@ -48,6 +52,17 @@ SETTING = Kind(
     anywhere=True,
 )
 GAIN = Kind(r"profit|benefit|accuracy|reward|revenue|utility|throughput|hypervolume|auc|f1", anywhere=True)
+SUCCESS = Kind(r"(is |was )?(ok|solved|success(ful)?|found|feasible|finished|completed|valid)")
+YES, NO = Kind("true|yes|y|1"), Kind("false|no|n|0")
+_IN_A_SOLUTION = Kind(
+    r"flow\w*|completion|travel|driving|route|wait\w*|setup|cycle|idle|processing|service|lead|lifetime|overtime",
+    anywhere=True,
+)
+
+
+def is_run_time(name: object) -> bool:
+    """A flow time or a travel time is the cost of a solution, and not how long the solver took."""
+    return name in TIME and name not in _IN_A_SOLUTION
 
 
 def is_measured(name: object) -> bool:

@@ -75,13 +75,17 @@ def factor_axis(axes: Axes, axis: Axis, factor: Factor, ticks: int = 5) -> None:
     """An axis along a numeric factor, on the scale that it was sampled on."""
     label_axis(axis, factor.name, ticks)
     if isinstance(factor.domain, Range) and factor.domain.log:
-        (axes.set_xscale if axis is axes.xaxis else axes.set_yscale)("log")
-        narrow = factor.domain.high < 8 * ticks**2 * factor.domain.low
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if narrow else (1,), numticks=ticks + 1))
-        axis.set_major_formatter(FuncFormatter(lambda value, _: figure(value, 1)))
-        axis.set_minor_locator(NullLocator())
+        log_axis(axes, axis, factor.domain.high / factor.domain.low, ticks)
     elif isinstance(factor.domain, Range) and factor.domain.integer:
         axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True))
+
+
+def log_axis(axes: Axes, axis: Axis, span: float, ticks: int = 5) -> None:
+    """`span` is the ratio of its ends."""
+    (axes.set_xscale if axis is axes.xaxis else axes.set_yscale)("log")
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if span < 8 * ticks**2 else (1,), numticks=ticks + 1))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: figure(value, 1)))
+    axis.set_minor_locator(NullLocator())
 
 
 def heading(axes: Axes, text: str) -> None:
@@ -89,10 +93,10 @@ def heading(axes: Axes, text: str) -> None:
     axes.figure.suptitle(textwrap.fill(shorten(text, 110), 60), color=GREY, linespacing=LINES)
 
 
-def legend(axes: Axes, keys: Mapping[str, Artist], title: str = "") -> None:
+def legend(axes: Axes, keys: Mapping[str, Artist], title: str = "", longest: int = 24) -> None:
     """Under the figure, where it hides nothing."""
-    labels = [shorten(label, 24) for label in keys]
-    fitting = max(2, _LEGEND_CHARACTERS // (max(map(len, labels)) + 7))
+    labels = [shorten(label, longest) for label in keys]
+    fitting = max(1, _LEGEND_CHARACTERS // (max(map(len, labels)) + 7))
     axes.figure.legend(
         list(keys.values()), labels, title=shorten(title, 50) or None, loc="lower center", ncols=fitting
     )

@@ -66,14 +66,28 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
             [names, [axis.values[group] for group in others]], names=levels
         )
         points.loc[(axis.name, axis.values[anchor]), :] = 0.0
-    quantity = quantity_of(points, "percent" if scale.log else "difference", scale.response)
+    if contrasts.uncapped:  # the regression is of the capped times, so it is not drawn beside the true ratios
+        points = points.drop(columns="model", errors="ignore")
+        lines = (
+            lines
+            if lines is None
+            else points.sort_index(level=1, sort_remaining=False).assign(low=np.nan, high=np.nan)
+        )
+    quantity = quantity_of(
+        points, "percent" if scale.log else "difference", scale.outcome if scale.log else scale.quantity
+    )
     most = marks.MOST_CURVES if along.bounds else marks.MOST_SERIES if context else marks.MOST_ROWS
     shown, note = extremes(points, levels[0], most)
     rows, more = extremes(points, levels[1], marks.MOST_ROWS) if context and not along.bounds else ([], "")
     looks = {name: look(place) for place, name in enumerate(shown)} | marks.level_looks(axis.factor)
 
     def draw(axes: Axes) -> None:
-        heading(axes, f"{against} ({'ticks' if lines is None else 'curves'}: regression)")
+        heading(
+            axes,
+            against
+            if contrasts.uncapped
+            else f"{against} ({'ticks' if lines is None else 'curves'}: regression)",
+        )
         dots = {name: points.xs(name, level=0) for name in shown}
         if lines is not None:
             series = {name: lines.xs(name, level=0) for name in shown}
@@ -90,16 +104,19 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
 
     reading = (
         f"A dot is the {quantity.label} {against} in the runs themselves, with the findings' interval. "
+        + ("" if lines is None else f"It stands at the median of its range of {along.name}. ")
         + (
-            "A grey tick is the regression's value."
+            ""
+            if contrasts.uncapped
+            else "A grey tick is the regression's value."
             if lines is None
-            else f"It stands at the median of its range of {along.name}. Curves are the regression's."
+            else "Curves are the regression's."
         )
         + f"{note}{more}{marks.curves_note(len(shown)) if lines is not None else ''}"
     )
-    data = pd.concat({"contrast": points, "regression": lines}, names=["source"]).reset_index(
-        allow_duplicates=True
-    )
+    data = pd.concat(
+        {"contrast": points, "regression": None if contrasts.uncapped else lines}, names=["source"]
+    ).reset_index(allow_duplicates=True)
     height = marks.curves_height(len(shown))
     if lines is None:
         height = marks.rows_height(len(rows), len(shown)) if context else marks.rows_height(len(shown))

@@ -24,12 +24,13 @@ function predict(model, places) {
   const plain = dot(x, model.estimates) / multiply;
   let value = plain, slope = 1 / multiply;
   if (positive && power !== 0) [value, slope] = [Math.log(plain) / power, slope / (power * plain)];
+  if (model.share) value = Math.min(Math.max(value, 0), 1);
   const sizes = x.map(Math.abs);
   const unknown = model.aliases.some((a) => Math.abs(dot(x, a)) > 1e-6 * dot(sizes, a.map(Math.abs)));
   return { value: unknown ? NaN : value, gradient: x.map((entry) => entry * slope) };
 }
 
-// [value, low, high]: in per cent if every cost is positive, else in the cost's units.
+// [value, low, high]: in per cent if every cost is positive, in points for a share, else in the cost's units.
 // The planned model answers, unless the settings differ in a parameter that only the wider one has.
 function compare({ factors, models }, first, second) {
   const model = models.find(({ places }) => first.every((x, f) => x === second[f] || places.includes(f)));
@@ -40,7 +41,8 @@ function compare({ factors, models }, first, second) {
     if (weight) model.root[t].forEach((r, k) => (errors[k] += weight * r));
   });
   const value = a.value - b.value, half = model.simultaneous * Math.hypot(...errors);
-  return [value, value - half, value + half].map((x) => (model.positive ? 100 * Math.expm1(x) : x));
+  return [value, value - half, value + half].map((x) =>
+    model.positive ? 100 * Math.expm1(x) : model.share ? 100 * Math.min(Math.max(x, -1), 1) : x);
 }
 
 const digits = (x, count = 3) =>
@@ -113,7 +115,7 @@ function control(parent, factor, start) {
 
 function explorer(box) {
   const study = JSON.parse(box.querySelector("script").textContent), { factors } = study;
-  const unit = study.models[0].positive ? "%" : "";
+  const unit = study.models[0].positive ? "%" : study.models[0].share ? " points" : "";
   const [first, second, instance] = box.querySelectorAll("fieldset");
   const pairs = factors.map((factor) =>
     factor.role === "feature"
@@ -134,7 +136,7 @@ function explorer(box) {
     if (along < 0) return;
     const { name, values } = factors[along];
     const points = values.map((x, place) => [x, ...compare(study, ...sides.map((chosen) => chosen.with(along, place)))]);
-    plot(svg, points, [values[sides[0][along]], now[0]], name, `${study.response}: A against B ${unit && "(%)"}`);
+    plot(svg, points, [values[sides[0][along]], now[0]], name, `${study.response}: A against B ${unit && `(${unit.trim()})`}`);
   }
 
   pairs.forEach((pair, f) => new Set(pair).forEach((input) => input.addEventListener("input", () => {

@@ -1,0 +1,105 @@
+"""The outcomes of a study's finished runs, as they are analysed."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from heurlens.analysis.penalties import penalised
+from heurlens.design.errors import InputError
+from heurlens.design.outcome_options import COST, GAP, TIME, OutcomeOptions
+from heurlens.design.syntax import written_name
+from heurlens.design.values import spell
+from heurlens.experiment.batch import Finished
+from heurlens.experiment.outcomes import STATUS
+from heurlens.experiment.store import Record
+from heurlens.experiment.study import Study
+from heurlens.readers.marks import suspected_marks
+from heurlens.readers.outcomes import Ended, Measured, censored_times, further_outcome, gaps
+from heurlens.readers.roles import names
+from heurlens.readers.roles.columns import as_numbers, as_outcome
+from heurlens.readers.status import TIMED_OUT, meaning_of
+
+
+def is_failure(study: Study, record: Record) -> bool:
+    """Of a run that gave a result: by the study's rule, by the `status` that it gave, or for want of a
+    cost."""
+    if study.outcomes.marks_failure(record):
+        return True
+    if _reports_a_timeout(record) and (
+        record.cost is not None or study.outcomes.main in study.outcomes.times
+    ):
+        return False
+    said = STATUS in record.extras and study.config.failed is None
+    failed = said and meaning_of(STATUS, spell(record.extras[STATUS])) not in (None, "ok")
+    return failed or (record.cost is None and study.outcomes.needs_cost)
+
+
+def _reports_a_timeout(record: Record) -> bool:
+    return STATUS in record.extras and record.extras[STATUS] in TIMED_OUT
+
+
+def _given(study: Study, finished: Sequence[Finished]) -> pd.DataFrame:
+    wanted = list(dict.fromkeys([COST, TIME, *study.outcomes.options]))
+    table = pd.DataFrame([study.outcomes.values(run.record) for run in finished], columns=wanted)
+    for name, column in table.items():
+        table[name] = as_numbers(as_outcome(column))
+        for word in column[table[name].isna()].dropna()[:1]:
+            raise InputError(
+                f"outcomes: the solver gave '{word}' as '{name}'; give a number, or true or false"
+            )
+    return table
+
+
+def measure(study: Study, finished: Sequence[Finished]) -> tuple[Measured, dict[str, Measured]]:
+    """The run table's cost, and each outcome.
+
+    Where the solver gives no cost, the first is the main outcome.
+    """
+    config, outcomes, given = study.config, study.outcomes, _given(study, finished)
+    records, instances = [run.record for run in finished], pd.Series([run.entry.name for run in finished])
+    instances += pd.Series(
+        [f" {run.budget}" for run in finished]
+    )  # a penalty is the worst at the same budget
+    failed = pd.Series([each.status != "ok" for each in records])
+    timed_out = pd.Series([each.status == "timeout" or _reports_a_timeout(each) for each in records])
+    said_no = [any(not x and name in names.SUCCESS for name, x in each.extras.items()) for each in records]
+    lost = failed & (config.failures != "drop")
+    ended = Ended(timed_out, (lost | pd.Series(said_no)) & ~timed_out)
+
+    def measured(name: str) -> Measured:
+        options, values = outcomes.options.get(name, OutcomeOptions()), given[name]
+        if name != COST:
+            own = further_outcome(values, name, options, ended, lost, instances)
+            return own.without(failed & ~lost)
+        is_time = COST in outcomes.times or given[COST][~failed].equals(given[TIME][~failed])
+        if not outcomes.cost_is_maximised and (
+            times := censored_times(values, ended, options.cutoff, is_time)
+        ):
+            return times.without(failed & ~lost)
+        values = values.mask(failed)
+        filled = values.mask(lost, penalised(values, instances, outcomes.cost_is_maximised, config.penalty))
+        return Measured(filled, penalised=bool(filled[lost].count()))
+
+    found = {
+        name: measured(name) for name in outcomes.options if name != GAP or not config.instances.best_known
+    }
+    cost = found.get(COST) or (measured(COST) if given[COST][~failed].count() else found[outcomes.main])
+    if config.instances.best_known:
+        best = pd.Series([run.entry.best_known for run in finished])
+        found[GAP] = gaps(cost, best, outcomes.cost_is_maximised)
+    return cost, {name: found[name] for name in outcomes.options}
+
+
+def ask_about_marks(study: Study, finished: Sequence[Finished]) -> None:
+    name = COST if study.outcomes.needs_cost else study.outcomes.main
+    sound = [run for run in finished if run.record.status == "ok"]
+    costs = _given(study, sound)[name]
+    marks = suspected_marks(costs, pd.factorize(pd.Series([run.entry.name for run in sound]))[0])
+    # The longest time is a cut-off, and is censored.
+    if marks := [mark for mark in marks if mark <= 0 or name not in study.outcomes.times]:
+        condition = " or ".join(f"{written_name(name)} == {spell(mark)}" for mark in marks)
+        raise InputError(
+            f"{costs.isin(marks).sum():,} of {len(finished):,} runs gave {' or '.join(map(spell, marks))}, "
+            f'far from the other results. If that marks a failed run, add `failed: "{condition}"` to the '
+            "study; if it is a real result, add `failed: false`"
+        )
