@@ -49,13 +49,8 @@ def trade_off(first: Contrasts, second: Contrasts) -> TradeOff:
                 for x in s.shown(np.array([each.value, each.low, each.high]))
             ]
             change, against = axis.phrase(group), axis.phrase(anchor)
-            rows.append(
-                (
-                    f"{change}, not "
-                    f"{against.removeprefix(f'{axis.name} = ').removeprefix(f'{axis.name} from ')}",
-                    *numbers,
-                )
-            )
+            instead = against.removeprefix(f"{axis.name} = ").removeprefix(f"{axis.name} from ")
+            rows.append((f"{change}, not {instead}", axis.name, axis.label(group), *numbers))
             if all(clear) and first.scale.sign * found[0].value * second.scale.sign * found[1].value < 0:
                 told = [
                     f"the {s.outcome} is {' '.join(s.claim(each))}"
@@ -63,7 +58,9 @@ def trade_off(first: Contrasts, second: Contrasts) -> TradeOff:
                 ]
                 said.append(f"With {change} instead of {against}, {told[0]}, but {told[1]}.")
     columns = [f"{name}_{side}" for side in (1, 2) for name in ("estimate", "low", "high")]
-    table = pd.DataFrame(rows, columns=["change", *columns]).astype(dict.fromkeys(columns, float))
+    table = pd.DataFrame(rows, columns=["change", "parameter", "value", *columns]).astype(
+        dict.fromkeys(columns, float)
+    )
     sizes = table[["estimate_1", "estimate_2"]].abs()
     table = table.loc[(sizes / sizes.max()).sum(axis=1).sort_values(ascending=False, kind="stable").index]
     none = (

@@ -17,12 +17,19 @@ studies:
     #   features: data/features.csv   # a column `instance` of file names, and a column a feature
     instances:
       generator: upmsp
-      count: 20 # for exploring, and as many again for confirming
+      count: 60 # for exploring, and as many again for confirming
       jobs: integer(20, 60)
       machines: integer(3, 10)
       setup_max: [9, 49, 99]
 
-    settings: 20 # drawn for each instance
+    # Drawn for each instance. A few settings on many instances give narrower intervals than the same number of
+    # runs on few instances. `all` runs every combination, and {Full: {}, Plain: {policy: regular}} named settings.
+    settings: 6
+
+    # More that a study can have:
+    #   precision: 1             # add instances until the average effects' intervals are about ±1%
+    #   outcomes: [cost, time]   # analyse each, and show the trade-off
+    #   budgets: [0.1, 1, 10]    # make each run at these multiples of the budget
 
     # A distribution for each parameter, or the path of an irace parameters.txt. The kinds:
     #   integer(1, 9)  uniform(0, 1)  log_integer(1, 1000)  log_uniform(1e-4, 1)  triangular(0, 1, 5)

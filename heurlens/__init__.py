@@ -3,16 +3,22 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["InputError", "ablate", "analyse", "fanova", "fit", "select"]
+__all__ = ["InputError", "ablate", "analyse", "fanova", "fit", "run", "select"]
 
 if TYPE_CHECKING:
     from heurlens.api.analyse import analyse
     from heurlens.api.importance import ablate, fanova, select
     from heurlens.api.regression import fit
+    from heurlens.api.running import run
     from heurlens.design.errors import InputError
 else:
     # Imported on first use, so that `import heurlens` and `heurlens --help` load no heavy library.
-    _HOMES = {"InputError": "design.errors", "analyse": "api.analyse", "fit": "api.regression"}
+    _HOMES = {
+        "InputError": "design.errors",
+        "analyse": "api.analyse",
+        "fit": "api.regression",
+        "run": "api.running",
+    }
 
     def __getattr__(name: str) -> object:
         if name not in __all__:

@@ -152,7 +152,10 @@ class Advice:
             if price := self._price(place):
                 parts.append(f"Against {self.against}, {price}.")
             if one.ties:
-                parts.append(f"It is not clearly better than the same with {'; or with '.join(one.ties)}.")
+                parts.append(
+                    "It is not clearly better, or only negligibly, than the same with "
+                    f"{'; or with '.join(one.ties)}."
+                )
         if one.failed:
             parts.append(f"It gave no result on {counted(one.failed, 'other instance')}.")
         return " ".join(parts)

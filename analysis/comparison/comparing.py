@@ -1,5 +1,6 @@
 """Finds whether the runs hold a comparison, and sets it out."""
 
+import re
 from dataclasses import dataclass
 from html import escape
 
@@ -14,11 +15,12 @@ from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.runs import Runs
 from heurlens.analysis.wording import as_text, counted, escaped
 from heurlens.design.regression_options import RegressionOptions
-from heurlens.design.values import spell
+from heurlens.design.values import Value, spell
 
 MOST_ALGORITHMS = 32
 _FEWEST_INSTANCES = 3
 _MOST_CLASSES = 30
+_TELLING = re.compile(r"(?!(true|false|none|high)$)[^\W\d].{3,}", re.IGNORECASE)
 _BEYOND_CHANCE = 4
 """The ranks' variance between ranges, as a multiple of what chance gives."""
 
@@ -149,20 +151,20 @@ def compare_algorithms(runs: Runs, options: RegressionOptions) -> Comparison | N
 
 
 def algorithm_names(runs: Runs) -> pd.Categorical:
-    """Each run's algorithm: the value of the one parameter that varies, or else the whole setting."""
+    """Each run's algorithm: the values of the parameters that vary."""
     varied = [each.name for each in runs.space.parameters if runs.table[each.name].nunique(dropna=False) > 1]
     settings = (
         runs.table[varied].iloc[np.unique(runs.setting_codes, return_index=True)[1]].reset_index(drop=True)
     )
-    labels = [
-        ", ".join(
-            f"{name}={spell(x)}" if varied[1:] or not isinstance(x, str) else x
-            for name, x in row.items()
-            if x == x
-        )
-        or "none"
-        for row in settings.to_dict("records")
-    ]
+    words = [level for name in varied for level in settings[name].dropna().unique() if isinstance(level, str)]
+
+    def label(name: str, value: Value) -> str:
+        """A word that only one parameter has speaks for itself."""
+        telling = words.count(str(value)) == 1 and (not varied[1:] or bool(_TELLING.fullmatch(str(value))))
+        return str(value) if telling else f"{name}={spell(value)}"
+
+    rows = settings.to_dict("records")
+    labels = [", ".join(label(name, x) for name, x in row.items() if x == x) or "(inactive)" for row in rows]
     order = [labels[at] for at in settings.sort_values(varied).index]
     return pd.Categorical(np.array(labels, dtype=object)[runs.setting_codes], order)
 

@@ -7,7 +7,7 @@ import numpy as np
 from heurlens.analysis.contrasts.asking import Contrasts
 from heurlens.analysis.contrasts.crossing import locate_crossing
 from heurlens.analysis.contrasts.questions import Answer
-from heurlens.analysis.findings.scale import Scale
+from heurlens.analysis.findings.scale import USELESS, Scale
 from heurlens.analysis.findings.sentence import Finding
 from heurlens.analysis.model.intervals import Intervals
 from heurlens.analysis.wording import amount, listed, number, stretch
@@ -33,6 +33,8 @@ def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
 
     def told(found: Intervals, than: str) -> str:
         claim, bounds = scale.claim(found)
+        if found.least <= 0 and scale.log and found.half > USELESS:
+            return f"is too uncertain to compare{than and f' with that with {than}'}"
         if found.least <= 0:
             claim, bounds = f"an estimated {claim}", scale.span(found, "but uncertain: ")
         return f"is {claim}{than and f' than with {than}'} {bounds}"

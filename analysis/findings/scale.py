@@ -87,6 +87,8 @@ class Scale:
     @property
     def quantity(self) -> str:
         """For an axis of differences: the outcome, with their unit."""
+        if self.yes_no:
+            return f"{self.response} (% points)"
         return f"{self.outcome} ({self.suffix.strip()})" if self.suffix else self.outcome
 
     @property

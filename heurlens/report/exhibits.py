@@ -26,10 +26,14 @@ def draw_study(results: StudyResults) -> Section:
         best = [advised.setting for advised in confirmation.advice.recommendations]
         described = explorer.describe(confirmation.model, results.explore, best[-1] if best else {})
     modelled = confirmation.model.reference.keys() if confirmation else set()
+    verdicts = chapters.verdicts(results)
     return Section(
         name=results.name,
         title=results.title,
-        notes=results.notes,
+        notes=[
+            *results.notes,
+            *(seen for check, passed, seen in verdicts if check == "censoring" and not passed),
+        ],
         confirmed=confirmation is not None,
         preamble=f"The cost is {results.cost}. " * bool(results.cost)
         + (confirmation.findings.preamble if confirmation else _EXPLORATORY),
@@ -39,7 +43,7 @@ def draw_study(results: StudyResults) -> Section:
         dependence=chapters.dependence(studio),
         explorer=described,
         tied=[names for names in results.space.dependent_features if len(modelled & set(names)) > 1],
-        verdicts=chapters.verdicts(results),
+        verdicts=verdicts,
         checks=chapters.model_checks(studio),
         papers=_against_papers(studio, paper) if paper else None,
         chapters=optional_chapters(studio),

@@ -135,7 +135,11 @@ def _trade_offs(studio: Studio) -> list[Group]:
     for other in studio.results.others if main else ():
         assert main
         found, name = trade_off(main.contrasts, other.contrasts), other.contrasts.runs.response
-        wanted: Wanted = {f"trade-off {name}": partial(outcomes.trade_off, found)} if len(found.table) else {}
+        wanted: Wanted = (
+            {f"trade-off {name}": partial(outcomes.trade_off, found, studio.results.space)}
+            if len(found.table)
+            else {}
+        )
         groups.append(studio.group(name if studio.results.others[1:] else "", wanted, found.sentences))
     return groups
 

@@ -7,14 +7,19 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from heurlens.analysis.comparison.contest import Contest
 from heurlens.report.canvas import Sketch
 from heurlens.report.figures.axes import label_axis, legend, log_axis
+from heurlens.report.formats import figure
 from heurlens.report.style import GREY, INK, look, shorten
 
 MOST_LINES = 8
 _MOST_RANKED = 16
+_LONGEST_NAME = 34
+_SHORT_NAME = 11
+"""Longer names on both sides of the diagram would leave no room for it."""
 _DASHES = ("-", (0, (4, 1)), (0, (1, 1)), (0, (4, 1, 1, 1)))
 
 
@@ -22,7 +27,8 @@ def critical_difference(contest: Contest, chance: float) -> Sketch:
     from scikit_posthocs import critical_difference_diagram
 
     shown, places = contest.order[:_MOST_RANKED], list(contest.means)
-    labels = {name: shorten(name, 22) for name in shown}
+    labels = {name: shorten(name, _LONGEST_NAME) for name in shown}
+    one_side = max(map(len, labels.values())) > _SHORT_NAME
     if len(set(labels.values())) < len(shown):
         labels = {name: f"{rank}. {label}" for rank, (name, label) in enumerate(labels.items(), 1)}
     p = pd.DataFrame(1.0, contest.order, contest.order)
@@ -36,6 +42,7 @@ def critical_difference(contest: Contest, chance: float) -> Sketch:
             {labels[name]: rank for name, rank in contest.places[shown].mean().items()},
             significant.rename(index=labels, columns=labels),
             ax=axes,
+            left_only=one_side,
             label_fmt_left="{label} ({rank:.2f}) ",
             label_fmt_right=" ({rank:.2f}) {label}",
             color_palette={labels[name]: look(places.index(name)).colour for name in shown},
@@ -43,13 +50,20 @@ def critical_difference(contest: Contest, chance: float) -> Sketch:
             marker_props={"s": 14},
             crossbar_props={"color": INK, "linewidth": 2},
         )
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.set_title("mean rank (1 is best)", color=GREY)
 
     reading = (
         "Each algorithm stands at its mean rank. A thick bar joins algorithms of which no two differ "
         f"significantly, by Wilcoxon's test with Holm's correction.{_only_the_best(len(shown), len(places))}"
     )
-    return Sketch("Critical-difference diagram", reading, contest.ranks, draw, 0.9 + 0.13 * len(shown))
+    return Sketch(
+        "Critical-difference diagram",
+        reading,
+        contest.ranks,
+        draw,
+        0.7 + (0.19 if one_side else 0.13) * len(shown),
+    )
 
 
 def performance_profile(contest: Contest) -> Sketch:
@@ -63,6 +77,7 @@ def performance_profile(contest: Contest) -> Sketch:
     curves = {name: _shares(behind[name].to_numpy()) for name in contest.means if name in shown}
     start = float(scale.log)
     end = max(behind[shown].where(np.isfinite(behind)).max(axis=None), start + 1e-9)
+    usual = behind[shown].where(np.isfinite(behind) & (behind > 0)).median(axis=None)
 
     def draw(axes: Axes) -> None:
         for name, curve in curves.items():
@@ -74,10 +89,18 @@ def performance_profile(contest: Contest) -> Sketch:
         label_axis(axes.xaxis, label, characters=50)
         if scale.log and end > 10:
             log_axis(axes, axes.xaxis, end)
+        elif not scale.log and end > 20 * usual:  # one poor algorithm would squeeze the others together
+            axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(usual)))
+            axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: figure(value, 1)))
+            axes.set_xlim(0, end)
         label_axis(axes.yaxis, "instances (%)")
         axes.set_ylim(0, 102)
         axes.grid(axis="y")
-        legend(axes, {name: Line2D([], [], **_line(list(contest.means).index(name))) for name in curves})
+        legend(
+            axes,
+            {name: Line2D([], [], **_line(list(contest.means).index(name))) for name in curves},
+            longest=_LONGEST_NAME,
+        )
 
     reading = (
         "A line gives the share of instances on which the algorithm is at most that far from the best one. "
@@ -101,7 +124,12 @@ def cactus(times: Mapping[str, np.ndarray], title: str, name: str, cutoff: float
         log_axis(axes, axes.yaxis, cutoff / fastest)
         axes.set_xlim(0, 100)
         axes.grid()
-        legend(axes, {series: Line2D([], [], **_line(place)) for place, series in enumerate(curves)}, title)
+        legend(
+            axes,
+            {series: Line2D([], [], **_line(place)) for place, series in enumerate(curves)},
+            title,
+            _LONGEST_NAME,
+        )
 
     reading = (
         f"A line gives the {name} within which that share of the runs was solved. Lower and further right is "

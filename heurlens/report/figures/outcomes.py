@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from heurlens.analysis.trade_offs import TradeOff
 from heurlens.design.growth import Round
+from heurlens.design.space import Space
 from heurlens.report.canvas import Sketch
 from heurlens.report.figures import marks
 from heurlens.report.figures.axes import Quantity, label_axis, legend
@@ -18,7 +19,7 @@ _LARGE_CHANGE = 100
 """In per cent."""
 
 
-def trade_off(found: TradeOff) -> Sketch:
+def trade_off(found: TradeOff, space: Space) -> Sketch:
     table = found.table.head(_MOST_CHANGES)
     points = [marks.points(table, f"estimate_{side}", f"low_{side}", f"high_{side}") for side in (1, 2)]
     quantities = [
@@ -26,10 +27,12 @@ def trade_off(found: TradeOff) -> Sketch:
         for scale, own in zip(found.scales, points, strict=True)
     ]
     x, y = (quantity.place(own) for quantity, own in zip(quantities, points, strict=True))
+    own = marks.level_looks(space[table["parameter"].iloc[0]]) if table["parameter"].nunique() == 1 else {}
+    looks = [own.get(value, look(row)) for row, value in enumerate(table["value"])]
 
     def draw(axes: Axes) -> None:
         for row in range(len(table)):
-            across, up, style = x.iloc[row], y.iloc[row], look(row)
+            across, up, style = x.iloc[row], y.iloc[row], looks[row]
             axes.hlines(up["value"], across["low"], across["high"], color=style.colour, linewidth=0.7)
             axes.vlines(across["value"], up["low"], up["high"], color=style.colour, linewidth=0.7)
             axes.plot(across["value"], up["value"], **style.point)
@@ -37,7 +40,7 @@ def trade_off(found: TradeOff) -> Sketch:
         quantities[1].mark(axes, axes.yaxis)
         legend(
             axes,
-            {name: marks.key(look(row), line=False) for row, name in enumerate(table["change"])},
+            {name: marks.key(looks[row], line=False) for row, name in enumerate(table["change"])},
             longest=60,
         )
 
