@@ -1,5 +1,6 @@
 """A run table together with the meaning of its columns: the input of every analysis."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -95,14 +96,14 @@ class Runs:
     @property
     def label(self) -> str:
         """What a sentence calls the response."""
-        altered = (
-            "capped "
-            if self.censored.any()
-            else "penalised "
-            if self.penalised and not self.is_yes_no
-            else ""
-        )
-        return altered + self.response
+        if self.censored.any():
+            return f"capped {self.true_name}"
+        return f"penalised {self.response}" if self.penalised and not self.is_yes_no else self.response
+
+    @property
+    def true_name(self) -> str:
+        """Of a censored response. With the penalties taken out, a PAR10 is a time again."""
+        return "time" if re.fullmatch(r"par[ _-]?\d+", self.response, re.IGNORECASE) else self.response
 
     @cached_property
     def is_yes_no(self) -> bool:

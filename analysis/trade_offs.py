@@ -22,7 +22,7 @@ class TradeOff:
 def trade_off(first: Contrasts, second: Contrasts) -> TradeOff:
     """Each level against the reference, and each number's highest values against its lowest."""
     scales, theirs = (first.scale, second.scale), {each.axis.key: each for each in second.averages}
-    rows, said = [], []
+    rows, said, position = [], [], -1
     for own in first.averages:
         axis, other = own.axis, theirs.get(own.axis.key)
         # Where some runs lack one outcome, the groups may differ.
@@ -39,6 +39,7 @@ def trade_off(first: Contrasts, second: Contrasts) -> TradeOff:
             else [at for at in range(len(axis)) if at != anchor]
         )
         for group in groups:
+            position += 1
             found = [each.against([group], anchor)[0, 0] for each in (own, other)]
             clear = [bool(scale.stated(each)) for scale, each in zip(scales, found, strict=True)]
             if not any(clear) or not np.isfinite(found[0].value + found[1].value):
@@ -50,7 +51,7 @@ def trade_off(first: Contrasts, second: Contrasts) -> TradeOff:
             ]
             change, against = axis.phrase(group), axis.phrase(anchor)
             instead = against.removeprefix(f"{axis.name} = ").removeprefix(f"{axis.name} from ")
-            rows.append((f"{change}, not {instead}", axis.name, axis.label(group), *numbers))
+            rows.append((f"{change}, not {instead}", axis.name, axis.label(group), position, *numbers))
             if all(clear) and first.scale.sign * found[0].value * second.scale.sign * found[1].value < 0:
                 told = [
                     f"the {s.outcome} is {' '.join(s.claim(each))}"
@@ -58,7 +59,7 @@ def trade_off(first: Contrasts, second: Contrasts) -> TradeOff:
                 ]
                 said.append(f"With {change} instead of {against}, {told[0]}, but {told[1]}.")
     columns = [f"{name}_{side}" for side in (1, 2) for name in ("estimate", "low", "high")]
-    table = pd.DataFrame(rows, columns=["change", "parameter", "value", *columns]).astype(
+    table = pd.DataFrame(rows, columns=["change", "parameter", "value", "position", *columns]).astype(
         dict.fromkeys(columns, float)
     )
     sizes = table[["estimate_1", "estimate_2"]].abs()

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.contrasts.asking import contrast
-from heurlens.analysis.contrasts.lowering import check_censoring
+from heurlens.analysis.contrasts.censoring_check import check_censoring
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels, Range
 from heurlens.design.regression_options import RegressionOptions
@@ -36,7 +36,7 @@ EFFECTS = {
 
 
 def _by_instance(random, table):
-    return np.exp(random.normal(0, 0.5, 40))[table["instance"]]
+    return np.exp(random.normal(0, 0.5, table["instance"].nunique()))[table["instance"]]
 
 
 # Each has the mean 0, so the true ratios stay the same.

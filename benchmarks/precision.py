@@ -59,10 +59,12 @@ def grown_study(seed):
 
 
 if __name__ == "__main__":
-    found = [grown_study(seed) for seed in range(int(sys.argv[1]) if sys.argv[1:] else 200)]
-    false = sum(bool(having(judge(contrasts), CONFIRMED, SLIGHT)) for _, contrasts in found)
+    studies = map(grown_study, range(int(sys.argv[1]) if sys.argv[1:] else 2000))
+    found = [(last, bool(having(judge(contrasts), CONFIRMED, SLIGHT))) for last, contrasts in studies]
+    false = np.array([confirmed for _, confirmed in found])
     runs, widths = (np.array([getattr(last, name) for last, _ in found]) for name in ("runs", "width"))
-    print(f"{false} of {len(found)} studies confirm an effect.")
+    batches = [int(false[first : first + 200].sum()) for first in range(0, len(found), 200)]
+    print(f"{false.sum()} of {len(found)} studies confirm an effect; in each 200: {batches}.")
     print(
         f"They end with {runs.min()} to {runs.max()} runs, and widths of {widths.min():.2f} to "
         f"{widths.max():.2f}%."

@@ -20,3 +20,9 @@ def shared():
     if not folder.is_dir():
         missing("the outside data in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def real(shared):
+    """Runs of other people's solvers."""
+    return shared.parent / "cases" / "real"

@@ -105,7 +105,13 @@ def run_to_tables(folder, *options, succeeds=True):
 
 
 def solve(config, splits=("explore", "confirm"), **occasion):
-    """The workflow's steps in this process. Returns the run table, and how many runs were solved."""
+    """The run table, and how many runs were solved."""
+    found, solved = collected(config, splits, **occasion)
+    return found.written["all/runs"], solved
+
+
+def collected(config, splits=("explore", "confirm"), **occasion):
+    """The workflow's steps in this process, with the splits as one."""
     project = Project.load(config)
     ResultsFolder(project.results).work.mkdir(parents=True, exist_ok=True)
     study, occasion = project.studies["toy"], Occasion(project.results / "store", 1, **occasion)
@@ -119,9 +125,7 @@ def solve(config, splits=("explore", "confirm"), **occasion):
         study, [list(enumerate(perform(study, wanted, solver, project.results / "files", replay)))]
     )
     ResultsFolder(project.results).renewing.unlink(missing_ok=True)
-    return collect(study, sample, "all", finished).written["all/runs"], sum(
-        not run.reused for run in finished
-    )
+    return collect(study, sample, "all", finished), sum(not run.reused for run in finished)
 
 
 def rewrite_stored_runs(folder, change):

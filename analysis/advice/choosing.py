@@ -43,7 +43,10 @@ def advise(contrasts: Contrasts, verdicts: list[Verdict]) -> Advice:
     baseline = space.switch_off_inactive(predictor.usual)
     splitter = Splitter(predictor, instances, everywhere, [f for f in space.features if f.name in names])
     found = []
-    for choice, region in splitter.regions(best).items():
+    regions = list(splitter.regions(best).items())
+    for context in (factor for factor in space.contexts if factor.name in names):
+        regions = [(choice, part) for choice, region in regions for part in splitter.at_each(context, region)]
+    for choice, region in regions:
         inside, setting = splitter.inside(*region), predictor.setting(choice)
         count = runs.rows(inside[runs.units]).distinct_instances if space.contexts else int(inside.sum())
         ties, predicted = _ties(predictor, choice, inside), _predicted(predictor, setting, baseline, inside)

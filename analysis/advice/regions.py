@@ -90,6 +90,18 @@ class Splitter:
             found[choice] = (*found.get(choice, ()), box)
         return found if len(found) > 1 else {next(iter(found)): ((),)}
 
+    def at_each(self, context: Factor, region: Region) -> Iterator[Region]:
+        """A user runs at one value of a context, so a gain that is averaged over several is true of none."""
+        seen = self.instances[context.name][self.inside(*region)].drop_duplicates().sort_values()
+        for value in seen.tolist():
+            cuts = [Cut(context, (spell(value),))]
+            if is_numeric(context):
+                cuts = [
+                    Cut(context, float(value)),
+                    Cut(context, float(np.nextafter(float(value), -np.inf)), False),
+                ]
+            yield tuple((*box, *cuts) for box in region if self.inside((*box, *cuts)).any())
+
     def inside(self, *boxes: Box) -> Mask:
         return within(boxes, self.instances) & self.comparable
 

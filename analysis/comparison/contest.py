@@ -95,9 +95,11 @@ class Contest:
         costs, tested = (
             dict(zip(each, each.to_numpy().T, strict=True)) for each in (self.costs, self._tested)
         )
-        rows = []
+        # Equal differences must tie, whatever rounding errors the means have.
+        rows, places = [], _DIGITS - int(np.ceil(np.log10(np.abs(self._tested.to_numpy()).max() or 1)))
         for a, b in combinations(self.order, 2):
             signs, differences = np.sign(costs[b] - costs[a]), tested[b] - tested[a]
+            differences = differences.round(places)
             p = float(wilcoxon(differences).pvalue) if differences.any() else 1.0
             decided = differences[differences != 0]
             better = a if rankdata(np.abs(decided)) @ np.sign(decided) >= 0 else b

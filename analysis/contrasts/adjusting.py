@@ -8,7 +8,7 @@ import numpy as np
 
 from heurlens.analysis.arrays import Floats
 from heurlens.analysis.codes import centred_within
-from heurlens.analysis.contrasts.censoring import complete
+from heurlens.analysis.contrasts.censoring import Completed, complete
 from heurlens.analysis.contrasts.groups import Groups, grouped
 from heurlens.analysis.contrasts.working_model import Term, WorkingModel, columns, width
 from heurlens.analysis.runs import Runs
@@ -29,7 +29,7 @@ class Adjustment:
     """(runs, terms): each term's predicted part of `y`."""
     expected: Floats
     """`y` for fitting a model to. They differ only if some runs are censored."""
-    weights: Floats | None
+    completed: Completed | None
     """Set if some runs are censored."""
 
     def without_others(self, kept: Collection[tuple[str, str]], features: Collection[str] = ()) -> Floats:
@@ -67,14 +67,15 @@ def adjust(
         peculiar = [(Groups(factors[0], runs.setting_codes, [*range(runs.setting_count)], [], "setting"),)]
     else:
         peculiar = []
-    expected, weights = complete(runs, y, terms, parameters, y).expected if uncap else y, None
+    expected, completed = complete(runs, y, terms, parameters, y).expected if uncap else y, None
     singles = WorkingModel.fit(terms, expected, runs.blocks)
     terms += _strongest([*combinations(parameters, 2), *product(parameters, features)], singles, runs)
     if uncap:
-        expected, y, weights = complete(runs, y, [*terms, *peculiar], parameters, expected)
+        completed = complete(runs, y, [*terms, *peculiar], parameters, expected)
+        expected, y = completed.expected, completed.working
     model = WorkingModel.fit([*terms, *peculiar], expected, runs.blocks)
     parts = model.held_out(runs.setting_codes if by_setting else runs.families)
-    return Adjustment(y, terms, parts[:, : len(terms)], expected, weights)
+    return Adjustment(y, terms, parts[:, : len(terms)], expected, completed)
 
 
 def _strongest(pairs: list[tuple[Groups, Groups]], singles: WorkingModel, runs: Runs) -> list[Term]:

@@ -119,7 +119,20 @@ class Contrasts:
     @property
     def uncapped(self) -> bool:
         """Some runs are censored, and the differences are estimates of the true times' ratios."""
-        return self.asker.adjustment.weights is not None
+        return self.asker.adjustment.completed is not None
+
+    @property
+    def never_finished(self) -> list[tuple[Groups, int]]:
+        """The parameters' groups that have no ratio of times, because they finished on fewer than two
+        instances."""
+        done, families = ~self.runs.censored, self.runs.families
+        axes = [each.axis for each in self.averages if self.uncapped]
+        return [
+            (x, at)
+            for x in axes
+            for at in range(len(x))
+            if len(np.unique(families[done & (x.codes == at)])) < 2
+        ]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"contrasts": self.table}
@@ -152,7 +165,7 @@ def contrast(runs: Runs, options: RegressionOptions) -> Contrasts:
     ]
     parameters, features = _coarse(runs)
     uncap = scale.log and runs.censored.any() and not runs.censored.all()
-    scale = replace(scale, label=runs.response) if uncap else scale
+    scale = replace(scale, label=runs.true_name) if uncap else scale
     asker = _asker(runs, scale.measure(runs), parameters, features, bool(uncap))
 
     plain = [Question(axis, None, axis.pairs(_ALL_PAIRS_UP_TO), _NO_STEPS) for axis in axes]
@@ -200,8 +213,8 @@ def _asker(runs: Runs, y: Floats, parameters: list[Groups], features: list[Group
     by_setting = drawn or (design.shared_seed and spare)
     adjustment = adjust(runs, y, parameters, features, by_setting, uncap)
     sampled = Sampled(runs.blocks if design.blocked and runs.instance_count > 1 else None, runs.families)
-    if uncap:
-        sampled = sampled._replace(weights=adjustment.weights, finished=~runs.censored)
+    if adjustment.completed:
+        sampled = sampled._replace(weights=adjustment.completed.weights, finished=~runs.censored)
     if by_setting:
         # Among all possible settings, only what no parameter or pair of them explains can be a seed's luck.
         luck = None if drawn else centred_within(adjustment.without_others(()), runs.blocks)

@@ -62,8 +62,8 @@ def compare(
     weights = None if sampled.weights is None else sampled.weights[rows]
     if sampled.blocks is not None:
         x, y = (centred_within(each, sampled.blocks[rows], weights) for each in (x, y))
+    root = np.ones(1) if weights is None else np.sqrt(weights)
     if weights is not None:
-        root = np.sqrt(weights)
         x, y, indicators = x * root[:, None], y * root, indicators * root[:, None]
     gram = x.T @ x
     sizes, directions = np.linalg.eigh(gram)
@@ -76,7 +76,7 @@ def compare(
         # Two-way clustering (Cameron, Gelbach and Miller, 2011): the runs' own noise is in both variances.
         settings, luck = (
             sampled.settings[rows],
-            residuals if sampled.luck is None else sampled.luck[rows] / size,
+            residuals if sampled.luck is None else root * sampled.luck[rows] / size,
         )
         second, second_df, _ = _jackknife(indicators, luck, indicators.T @ indicators, of_cells, settings)
         noise = np.sum(centred_within(luck, settings) ** 2) / max(len(luck) - len(np.unique(settings)), 1)

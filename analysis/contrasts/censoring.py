@@ -1,9 +1,9 @@
 """Times of which some were cut off: a Tobit model of their logarithms, and what it gives the contrasts.
 
-The model is the working model with normal noise, and a level for each instance. The noise's spread differs
-between instances, and between a parameter's values if the runs show that.
-Each contrast then takes one step of Fisher scoring away from it, which removes the ridge's shrinkage and
-lets the usual jackknife give the errors. docs/methods/contrasts.md has the formulas.
+The model is the working model with normal noise, and a random level for each instance. The noise's spread
+differs between instances, and between a parameter's values if the runs show that. Each contrast then takes
+one Newton step away from this fit, which removes the ridge's shrinkage and lets the usual jackknife give the
+errors. docs/methods/contrasts.md has the formulas.
 """
 
 from collections.abc import Sequence
@@ -12,111 +12,165 @@ from typing import NamedTuple
 import numpy as np
 
 from heurlens.analysis.arrays import Floats, Ints, Mask
-from heurlens.analysis.codes import sums_within
+from heurlens.analysis.codes import centred_within, sums_within
 from heurlens.analysis.contrasts.groups import Groups
 from heurlens.analysis.contrasts.working_model import Term, WorkingModel
 from heurlens.analysis.runs import Runs
 
-_NEWTON_STEPS, _SPREAD_STEPS = 5, 4
+_MOST_STEPS, _SETTLED = 25, 0.005
+"""The fit ends when no prediction or spread moves by more than this share of the spread."""
+_NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
 _POOLED_RUNS = 12
 """An instance's own spread is drawn towards the common one, which counts as this many runs."""
 _CHANCE_OF_A_SPREAD = 0.01
 """A parameter's groups get spreads of their own if they differ at this level."""
-_ENOUGH_INFORMATION = 0.3
-"""Runs count equally down to this share of an uncensored run's information, and less below it."""
+_LEAST_WEIGHT = 0.01
 
 
 class Completed(NamedTuple):
     expected: Floats
     """Each run's log time; for a censored one, its mean above the cut-off."""
-    unbiased: Floats
-    """Values whose mean is the true mean log time, to first order, even if the model's terms are wrong."""
+    working: Floats
     weights: Floats
+    """Weighted least squares on these two is the Newton step."""
+    distance: float
+    """Kolmogorov's, between the finished times and what the model expects of them."""
+
+
+class _Residuals(NamedTuple):
+    """What each run says of its noise."""
+
+    mean: Floats
+    square: Floats
+    curvature: Floats
+    """Of its log-likelihood, as a share of a finished run's."""
+    log_likelihood: Floats
+
+    @classmethod
+    def of(cls, gaps: Floats, spread: Floats, censored: Mask) -> "_Residuals":
+        """`gaps` (runs, nodes) are the recorded values less the predictions."""
+        from scipy.special import log_ndtr
+
+        z = gaps / spread[:, None]
+        found, z = cls(gaps.copy(), gaps**2, np.ones_like(gaps), -(z**2) / 2), z[censored].clip(-30, 30)
+        found.log_likelihood[censored] = beyond = log_ndtr(-z)
+        hazard, own = np.exp(-(z**2) / 2 - beyond) / np.sqrt(2 * np.pi), spread[censored, None]
+        found.mean[censored], found.square[censored] = own * hazard, own**2 * (1 + z * hazard)
+        found.curvature[censored] = hazard * (hazard - z)
+        return found
+
+
+class _Levels(NamedTuple):
+    """Each instance's level, as far as its runs tell it."""
+
+    mean: Floats
+    variance: Floats
+    chances: Floats | None = None
+    nodes: Floats | None = None
+    """(instances, nodes): its distribution, as the quadrature has it."""
+
+    def updated(self, y: Floats, spread: Floats, runs: Runs) -> "tuple[_Levels, _Residuals]":
+        """By adaptive Gauss-Hermite quadrature, with each run's residuals averaged over its instance's level.
+
+        Taking the likeliest level instead would inflate every ratio where an instance has few runs.
+        """
+        blocks, centre = runs.blocks, self.mean.mean()
+        between = self.mean.var() + self.variance.mean() if len(self.mean) > 1 else np.inf
+        nodes = self.mean[:, None] + np.sqrt(self.variance)[:, None] * _NODES
+        at_nodes = _Residuals.of(y[:, None] - nodes[blocks], spread, runs.censored)
+        logs = (
+            sums_within(at_nodes.log_likelihood, blocks)
+            - (nodes - centre) ** 2 / (2 * between)
+            + _NODES**2 / 2
+        )
+        chances = _NODE_WEIGHTS * np.exp(logs - logs.max(axis=1, keepdims=True))
+        chances /= chances.sum(axis=1, keepdims=True)
+        mean = (chances * nodes).sum(axis=1)
+        variance = (chances * (nodes - mean[:, None]) ** 2).sum(axis=1).clip(self.variance / 2)
+        return _Levels(mean, variance, chances, nodes), _Residuals(
+            *((each * chances[blocks]).sum(axis=1) for each in at_nodes)
+        )
 
 
 def complete(
     runs: Runs, y: Floats, terms: Sequence[Term], parameters: list[Groups], start: Floats
 ) -> Completed:
     """`y` holds the cut-off for a censored run, and `start` a first guess at its true value."""
-    from scipy.special import ndtr
-
-    censored, blocks = runs.censored, runs.blocks
-    model = WorkingModel.fit(terms, start, blocks)
-    sizes, beta = np.bincount(blocks), model.coefficients
-    levels = np.bincount(blocks, start) / sizes
+    model, blocks = WorkingModel.fit(terms, start, runs.blocks), runs.blocks
+    x, beta, sizes = model.x, model.coefficients, np.bincount(blocks)
     floor = 1e-3 * y.std() + 1e-9
-    spread = np.full(len(y), max(np.sqrt(model.noise), floor))
+    spread, precision = np.full(len(y), max(np.sqrt(model.noise), floor)), np.ones(len(y))
+    levels = _Levels(np.bincount(blocks, start) / sizes, spread[0] ** 2 / sizes)
     used = float(len(beta) - model.penalties @ np.diag(model.inverse))
-    for _ in range(_NEWTON_STEPS):
-        mean = levels[blocks] + model.x @ beta
-        shift, curvature, _ = _beyond(y, censored, mean, spread)
-        # A weak prior keeps the level of an instance that was never solved finite.
-        pull = np.mean(spread**2) / (4 * levels.var() + np.mean(spread**2))
-        mass = np.bincount(blocks, curvature) + pull
-        level_steps = (np.bincount(blocks, shift) - pull * (levels - levels.mean())) / mass
-        centres = sums_within(model.x, blocks, curvature) / mass[:, None]
-        hessian = (model.x.T * curvature) @ model.x - (centres.T * mass) @ centres + np.diag(model.penalties)
-        step = np.linalg.solve(
-            hessian, model.x.T @ shift - model.penalties * beta - centres.T @ (mass * level_steps)
-        )
-        beta, levels = beta + step, levels + level_steps - centres @ step
-        mean = levels[blocks] + model.x @ beta
-        for _ in range(_SPREAD_STEPS):
-            spread = _spreads(y, censored, mean, spread, runs, parameters, used).clip(floor)
-    shift = _beyond(y, censored, mean, spread)[0]
-    cutoffs = _cutoffs(y, censored, blocks)
-    finishing = ndtr((cutoffs - mean) / spread)
-    information = finishing + (1 - finishing) * _beyond(cutoffs, np.ones_like(censored), mean, spread)[1]
-    information = information.clip(1e-6)
-    return Completed(
-        mean + shift, mean + shift / information, (information / _ENOUGH_INFORMATION).clip(max=1)
-    )
-
-
-def _beyond(y: Floats, censored: Mask, mean: Floats, spread: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each run: its expected residual, the log-likelihood's curvature, and its expected squared
-    residual."""
-    from scipy.special import erfcx
-
-    z = ((y - mean) / spread).clip(-30, 30)
-    hazard = np.sqrt(2 / np.pi) / erfcx(z / np.sqrt(2))
-    return (
-        np.where(censored, spread * hazard, y - mean),
-        np.where(censored, hazard * (hazard - z), 1.0),
-        np.where(censored, spread**2 * (1 + z * hazard), (y - mean) ** 2),
-    )
+    for step in range(_MOST_STEPS + 1):
+        for _ in range(2):
+            levels, residuals = levels.updated(y - x @ beta, spread, runs)
+        weights = precision * residuals.curvature.clip(_LEAST_WEIGHT)
+        centred = centred_within(x, blocks, weights)
+        hessian = (centred.T * weights) @ centred + np.diag(model.penalties)
+        change = np.linalg.solve(hessian, x.T @ (precision * residuals.mean) - model.penalties * beta)
+        following, relative = _spreads(residuals, levels.variance[blocks], spread, blocks, parameters, used)
+        moved = np.maximum(np.abs(x @ change), np.abs(following.clip(floor) - spread)) / spread
+        if np.quantile(moved, 0.9) < _SETTLED or step == _MOST_STEPS:
+            break
+        beta, spread, precision = beta + change, following.clip(floor), 1 / relative
+        levels = levels._replace(mean=levels.mean - np.bincount(blocks, (x - centred) @ change) / sizes)
+    mean = levels.mean[blocks] + x @ beta
+    # Scores that sum to zero on each instance give the same step under the contrasts' fixed effects.
+    scores = centred_within(precision * residuals.mean, blocks)
+    distance = _distance(y, x @ beta, levels, spread, runs)
+    return Completed(mean + residuals.mean, mean + scores / weights, weights, distance)
 
 
 def _spreads(
-    y: Floats, censored: Mask, mean: Floats, spread: Floats, runs: Runs, groupings: list[Groups], used: float
-) -> Floats:
-    """One step towards each run's standard deviation. `used` is the terms' degrees of freedom."""
+    residuals: _Residuals,
+    of_level: Floats,
+    spread: Floats,
+    blocks: Ints,
+    groupings: list[Groups],
+    used: float,
+) -> tuple[Floats, Floats]:
+    """One step towards each run's standard deviation; and the factor of its variance that its setting brings.
+
+    `used` is the terms' degrees of freedom.
+    """
     from scipy.special import chdtrc
 
-    _, curvature, squares = _beyond(y, censored, mean, spread)
-    # A censored run counts by its curvature. The rest of its expected square only repeats the old spread.
-    squares, blocks = squares - (1 - curvature) * spread**2, runs.blocks
-    counts = np.bincount(blocks, curvature)
-    free = curvature * (1 - 1 / counts.clip(1))[blocks]
+    # Part of an expected square only repeats the old spread. Without that part, the steps are longer.
+    free = (residuals.curvature * (1 - residuals.curvature * of_level / spread**2)).clip(
+        0.1 * residuals.curvature
+    )
+    squares = residuals.square - (1 - free) * spread**2
     free *= max(1 - used / max(free.sum(), 1), 0.1)
 
     def ratios(codes: Ints, variance: Floats) -> Floats:
         sums = np.bincount(codes, squares / variance).clip(0)
         return np.asarray((sums + _POOLED_RUNS) / (np.bincount(codes, free) + _POOLED_RUNS))
 
-    variance = np.full(len(y), max(squares.sum() / max(free.sum(), 1), 1e-12))
-    of_instances = ratios(blocks, variance)[blocks]
+    common = max(squares.sum() / max(free.sum(), 1), np.mean(spread**2) / 4)
+    of_instances, factor = ratios(blocks, np.full(len(free), common))[blocks], np.ones(len(free))
     for codes in (groups.codes + 1 for groups in groupings):
-        found = ratios(codes, variance * of_instances)
-        statistic = np.bincount(codes, free) @ np.log(found) ** 2 / 2
-        if chdtrc(codes.max() - 1, statistic) < _CHANCE_OF_A_SPREAD:
-            variance *= found[codes]
-    return np.asarray(np.sqrt(variance * ratios(blocks, variance)[blocks]))
+        found = ratios(codes, common * factor * of_instances)
+        if chdtrc(codes.max() - 1, np.bincount(codes, free) @ np.log(found) ** 2 / 2) < _CHANCE_OF_A_SPREAD:
+            factor *= found[codes]
+    return np.sqrt(common * factor * ratios(blocks, common * factor)[blocks]), factor
 
 
-def _cutoffs(y: Floats, censored: Mask, blocks: Ints) -> Floats:
-    """Each run's: that of the censored runs on its instance, or else the longest of all."""
-    counts = np.bincount(blocks, censored)
-    return np.asarray(
-        np.where(counts > 0, np.bincount(blocks, y * censored) / counts.clip(1), y.max())[blocks]
+def _distance(y: Floats, effects: Floats, levels: _Levels, spread: Floats, runs: Runs) -> float:
+    """At a level drawn from its distribution, a finished time's quantile among the finishing ones is
+    uniform."""
+    from scipy.special import ndtr
+
+    assert levels.nodes is not None and levels.chances is not None
+    # A finished run's cut-off is that of the censored runs on its instance, or else the longest of all.
+    counts, done = np.bincount(runs.blocks, runs.censored), ~runs.censored
+    cutoffs = np.where(counts > 0, np.bincount(runs.blocks, y * runs.censored) / counts.clip(1), y.max())
+    blocks, spread = runs.blocks[done], spread[done, None]
+    mean = levels.nodes[blocks] + effects[done, None]
+    quantiles = ndtr((y[done, None] - mean) / spread) / ndtr((cutoffs[blocks, None] - mean) / spread).clip(
+        1e-12
     )
+    shares, edges = np.histogram(
+        quantiles.clip(0, 1), 50, (0, 1), weights=levels.chances[blocks] / done.sum()
+    )
+    return float(np.abs(shares.cumsum() - edges[1:]).max())

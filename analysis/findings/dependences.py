@@ -1,5 +1,6 @@
 """Sentences on how a parameter's effect changes with a feature or another parameter."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -35,6 +36,8 @@ def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
         claim, bounds = scale.claim(found)
         if found.least <= 0 and scale.log and found.half > USELESS:
             return f"is too uncertain to compare{than and f' with that with {than}'}"
+        if found.least <= 0 and re.match(r"0(\.0+)?[% ]", claim):
+            return f"is about the same{than and f' as with {than}'} {scale.span(found, 'but uncertain: ')}"
         if found.least <= 0:
             claim, bounds = f"an estimated {claim}", scale.span(found, "but uncertain: ")
         return f"is {claim}{than and f' than with {than}'} {bounds}"

@@ -82,7 +82,8 @@ def _spread(residuals: pd.DataFrame) -> Check:
     model = OLS(squares.to_numpy(), np.column_stack([np.ones(len(ranks)), ranks]))
     p = float(model.fit(cov_type="cluster", cov_kwds={"groups": clusters}, use_t=True).pvalues[1])
     low, high = ranks.quantile([1 / 3, 2 / 3])
-    ratio = float(np.sqrt(squares[ranks >= high].mean() / squares[ranks <= low].mean()))
+    with np.errstate(divide="ignore", invalid="ignore"):  # the bottom third may have no noise at all
+        ratio = float(np.sqrt(squares[ranks >= high].mean() / squares[ranks <= low].mean()))
     seen = (
         f"The residuals spread {ratio:.2f} times as widely in the top third of fitted values as in the bottom"
     )

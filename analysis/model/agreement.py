@@ -7,7 +7,7 @@ import pandas as pd
 
 from heurlens.analysis.arrays import Floats
 from heurlens.analysis.contrasts.asking import Contrasts
-from heurlens.analysis.contrasts.lowering import check_censoring
+from heurlens.analysis.contrasts.censoring_check import check_censoring
 from heurlens.analysis.contrasts.questions import Answer
 from heurlens.analysis.model.grids import with_columns
 from heurlens.analysis.model.intervals import Estimates, Intervals

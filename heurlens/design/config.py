@@ -17,6 +17,11 @@ from heurlens.design.values import Value, spell
 MAX_INSTANCES = 100_000
 MAX_SETTINGS = 100_000
 MAX_NAMED = 100
+_MISPLACED = {
+    "cutoff": "outcomes: {time: {cutoff: 60}}",
+    "best_known": "instances: {best_known: COLUMN}",
+    "time_limit": "solver: {time_limit: 60}",
+}
 
 
 def _value(given: Any) -> Any:
@@ -207,6 +212,8 @@ class StudyConfig(Schema):
     @model_validator(mode="before")
     @classmethod
     def _path_of_parameters(cls, given: Any) -> Any:
+        for key in _MISPLACED.keys() & given.keys() if isinstance(given, dict) else ():
+            raise InputError(f"{key}: write it as `{_MISPLACED[key]}`")
         if isinstance(given, dict) and isinstance(given.get("parameters"), str):
             return given | {"parameters": {}, "parameters_file": given["parameters"]}
         return given
@@ -215,6 +222,8 @@ class StudyConfig(Schema):
     def _one_budget(self) -> "StudyConfig":
         if self.budget is not None and self.seconds is not None:
             raise InputError("a run has one budget; remove `budget` or `seconds`")
+        if "most_runs" in self.model_fields_set and self.precision is None:
+            raise InputError("most_runs: it only limits the runs that `precision` adds; give that too")
         return self
 
 

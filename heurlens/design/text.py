@@ -9,9 +9,11 @@ def decoded(content: bytes) -> str | None:
     """None if it is not UTF-8, UTF-16 or Windows-1252."""
     from charset_normalizer import from_bytes  # a job reads no text, and need not wait for this
 
-    match = from_bytes(
+    matches = from_bytes(
         content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
-    ).best()
+    )
+    # Other text is hardly ever valid UTF-8 by chance, but the library may rate a misreading of UTF-8 higher.
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     return None if match is None or "\0" in str(match) else str(match)
 
 

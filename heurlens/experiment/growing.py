@@ -35,7 +35,7 @@ def next_rounds(study: Study, contrasts: "Contrasts") -> tuple[Round, ...]:
     assert config.precision
     instances, width = source.counts[EXPLORE] + source.counts[CONFIRM], contrasts.widest_average
     repeats = schedule.seeds if schedule.designed else schedule.settings
-    now = Round(config.instances.count, repeats, instances * len(schedule), width)
+    now = Round(config.instances.count, repeats, len(contrasts.runs) + contrasts.runs.dropped, width)
     earlier = study.rounds[:-1]
 
     def ended(reason: str) -> tuple[Round, ...]:

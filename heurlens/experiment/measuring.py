@@ -13,8 +13,9 @@ from heurlens.experiment.batch import Finished
 from heurlens.experiment.outcomes import STATUS
 from heurlens.experiment.store import Record
 from heurlens.experiment.study import Study
+from heurlens.readers.cutoffs import Ended
 from heurlens.readers.marks import suspected_marks
-from heurlens.readers.outcomes import Ended, Measured, censored_times, further_outcome, gaps
+from heurlens.readers.outcomes import Measured, censored_times, further_outcome, gaps
 from heurlens.readers.roles import names
 from heurlens.readers.roles.columns import as_numbers, as_outcome
 from heurlens.readers.status import TIMED_OUT, meaning_of
@@ -64,12 +65,12 @@ def measure(study: Study, finished: Sequence[Finished]) -> tuple[Measured, dict[
     timed_out = pd.Series([each.status == "timeout" or _reports_a_timeout(each) for each in records])
     said_no = [any(not x and name in names.SUCCESS for name, x in each.extras.items()) for each in records]
     lost = failed & (config.failures != "drop")
-    ended = Ended(timed_out, (lost | pd.Series(said_no)) & ~timed_out)
+    ended = Ended(instances, timed_out, (lost | pd.Series(said_no)) & ~timed_out)
 
     def measured(name: str) -> Measured:
         options, values = outcomes.options.get(name, OutcomeOptions()), given[name]
         if name != COST:
-            own = further_outcome(values, name, options, ended, lost, instances)
+            own = further_outcome(values, name, options, ended, lost)
             return own.without(failed & ~lost)
         is_time = COST in outcomes.times or given[COST][~failed].equals(given[TIME][~failed])
         if not outcomes.cost_is_maximised and (

@@ -18,7 +18,7 @@ from heurlens.experiment.batch import Finished
 from heurlens.experiment.measuring import ask_about_marks, is_failure, measure
 from heurlens.experiment.sample import Sample
 from heurlens.experiment.study import Study
-from heurlens.readers.outcomes import Measured
+from heurlens.readers.outcomes import Measured, require_a_finished_run
 
 
 @dataclass(frozen=True)
@@ -134,6 +134,7 @@ def collect(study: Study, sample: Sample, split: str, finished: Sequence[Finishe
         each.as_runs(merged, like, names[name], study.outcomes.options[name])
         for name, each in measured.items()
     )
+    require_a_finished_run(runs)
     failures = failure_table(finished)
     tables = {f"{split}/runs": table, f"{split}/timings": _timing_table(finished)}
     if len(failures):

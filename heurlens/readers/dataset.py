@@ -26,7 +26,8 @@ from heurlens.readers.further import Further, with_few_context_values
 from heurlens.readers.log import Log, with_declarations
 from heurlens.readers.marks import marked
 from heurlens.readers.options import ReadOptions, as_list
-from heurlens.readers.questions import read_or_ask
+from heurlens.readers.outcomes import require_a_finished_run
+from heurlens.readers.questions import Doubt, read_or_ask
 from heurlens.readers.roles.columns import as_numbers
 from heurlens.readers.roles.inference import Roles, infer_roles, is_own_run_table
 from heurlens.readers.roles.measurements import A_SEED
@@ -69,14 +70,30 @@ def read_dataset(source: Any, options: ReadOptions) -> Dataset:
     instance, cost = as_list(options.instance), (as_list(options.response) or ["cost"])[0]
     text = [*(instance[-1:] or ["instance"]), *(name for name, kind in declared if _declares_na(kind))]
     read = read_source(source, cost, next(iter(instance), None), text, as_list(options.sheet))
-    return read_or_ask(lambda given: _dataset(read, ReadOptions(**given)), options.given())
+    return read_or_ask(lambda given: _with_the_gap_first(read, ReadOptions(**given)), options.given())
+
+
+def _with_the_gap_first(read: pd.DataFrame | Log, options: ReadOptions) -> Dataset:
+    """If the user names it as the cost.
+
+    It is worked out from the settled costs, so it is read as a further outcome.
+    """
+    costs = [name for name in as_list(options.response) if fold(name) != GAP]
+    if not options.best_known or costs == as_list(options.response):
+        return _dataset(read, options)
+    try:
+        dataset = _dataset(read, replace(options, response=costs or COST))
+    except Doubt as doubt:
+        for reading in (each for each in doubt.readings.values() if "response" in each):
+            reading["response"] = [GAP, *as_list(reading["response"])]
+        raise
+    cost, others = dataset.runs, dict(dataset.others)
+    kept = {cost.response: cost} if fold(cost.response) in map(fold, as_list(options.outcomes)) else {}
+    return replace(dataset, runs=others.pop(GAP), others=kept | others)
 
 
 def _dataset(read: pd.DataFrame | Log, options: ReadOptions) -> Dataset:
     log = read if isinstance(read, Log) else None
-    # A gap is worked out from the settled costs, so it is read as a further outcome and then put first.
-    gap_first = bool(options.best_known) and [fold(name) for name in as_list(options.response)] == [GAP]
-    options = replace(options, response=COST) if gap_first else options
     shaped, options, notes = shape_log(log, options) if log else shape_table(read, options)
     instance, response = next(iter(as_list(options.instance)), None), shaped.cost
     table, confirming = take_split(
@@ -124,14 +141,11 @@ def _dataset(read: pd.DataFrame | Log, options: ReadOptions) -> Dataset:
         elites = [] if log is None else log.settings.loc[list(log.elites)].to_dict("records")
         tuning = compare_best(runs, seeds, elites)
     notes += [*remarks, *settled.notes]
-    instances = roles.table[runs.instance] if runs.instance else pd.Series("", table.index)
+    require_a_finished_run(runs)
     others = {
         name: each.rows(order).as_runs(ordered, runs, name, further.options[name])
-        for name, each in further.measured(settled, instances, runs.maximise).items()
+        for name, each in further.measured(settled, runs.maximise).items()
     }
-    if gap_first:
-        asked = COST in map(fold, as_list(options.outcomes))
-        runs, others = others.pop(GAP), ({runs.response: runs} if asked else {}) | others
     return Dataset(runs, settled.failures, account, notes, tuning, log, confirming, roles.set_aside, others)
 
 

@@ -6,16 +6,18 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.codes import row_codes
 from heurlens.analysis.failure_regions import FailureRegion, describe_failure_regions, find_failure_regions
 from heurlens.analysis.penalties import penalised
 from heurlens.analysis.wording import number, stretch
 from heurlens.design.syntax import written_name
 from heurlens.design.values import spell
+from heurlens.readers.cutoffs import Ended
 from heurlens.readers.marks import is_beyond_doubt, suspected_marks
-from heurlens.readers.outcomes import Ended, Measured, censored_times
+from heurlens.readers.outcomes import Measured, censored_times
 from heurlens.readers.questions import Doubt
 from heurlens.readers.roles import names
-from heurlens.readers.roles.columns import NO_NUMBER
+from heurlens.readers.roles.columns import NO_NUMBER, as_numbers
 from heurlens.readers.roles.inference import Roles
 from heurlens.readers.status import TIMED_OUT, one_of
 
@@ -58,6 +60,9 @@ class Settled(NamedTuple):
 def settle_failures(roles: Roles, told: Told) -> Settled:
     runs, table = roles.runs, roles.table
     instances = table[runs.instance].astype(str) if runs.instance else pd.Series("", table.index)
+    blocks = pd.Series(
+        row_codes(table[[*filter(None, [runs.instance]), *(f.name for f in runs.space.contexts)]])
+    )
     cost, status = table[runs.response], pd.Series(np.nan, table.index, dtype=object)
     cells = told.table[runs.response]
     for column in told.statuses.values():
@@ -74,11 +79,12 @@ def settle_failures(roles: Roles, told: Told) -> Settled:
     ).where(failed)
     limits = [each for each in status.dropna().unique() if each in TIMED_OUT or each.startswith(">")]
     timed_out = status.isin(limits)
-    ended = Ended(timed_out, (known & ~timed_out & (told.penalise is not False)) | told.unsolved)
+    ended = Ended(blocks, timed_out, (known & ~timed_out & (told.penalise is not False)) | told.unsolved)
 
     is_time = names.is_run_time(runs.response) and not (told.literal and not failed.any())
     may_censor = told.cutoff or not (told.of_a_tuner or runs.maximise or runs.is_yes_no)
-    times = censored_times(recorded, ended, told.cutoff, is_time) if may_censor else None
+    cutoff = told.cutoff or (_limits(told.table, recorded) if is_time else None)
+    times = censored_times(recorded, ended, cutoff, is_time) if may_censor else None
     lacking = find_failure_regions(table, runs.space, failed)
     regions = (
         lacking
@@ -93,7 +99,7 @@ def settle_failures(roles: Roles, told: Told) -> Settled:
         kept = failed & _number_stands(-cost if runs.maximise else cost, instances, failed, status, told)
         by_default = told.penalise is None and not told.of_a_tuner and any(each.serious for each in regions)
         cost = cost.mask(failed & ~kept)
-        worst = penalised(cost, instances, runs.maximise)
+        worst = penalised(cost, blocks, runs.maximise)
         cost = cost.mask(failed if told.penalise else known & by_default, worst)
         fate = pd.Series(np.select([kept, cost.notna()], [KEPT, PENALISED], LEFT_OUT), table.index)
         # One number that the table gives to several failed runs, and to no other, is its author's penalty.
@@ -123,6 +129,15 @@ def settle_failures(roles: Roles, told: Told) -> Settled:
         )
         notes.append(describe_failure_regions(lacking) + (flatters if measured.values.hasnans else ""))
     return Settled(measured, ended, failed & (fate == PENALISED), failures, regions, notes)
+
+
+def _limits(table: pd.DataFrame, times: pd.Series) -> pd.Series | None:
+    """A column such as `time_limit`, if it holds what stopped some of the runs but not nearly all."""
+    for name in (name for name in table if name in TIMED_OUT and name != times.name):
+        limits = as_numbers(table[name])
+        if limits.min() > 0 and not limits.hasnans and 0 < (times >= 0.98 * limits).mean() < 0.9:
+            return limits if (times < limits / 2).any() else None
+    return None
 
 
 def _marks(cost: pd.Series, instances: pd.Series, reported: pd.Series, status: pd.Series) -> list[float]:

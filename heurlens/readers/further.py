@@ -82,12 +82,10 @@ class Further(NamedTuple):
     def unsolved(self) -> pd.Series:
         return (self.values[[name for name in self.values if name in names.SUCCESS]] == 0).any(axis=1)
 
-    def measured(self, settled: Settled, instances: pd.Series, maximise: bool) -> dict[str, Measured]:
+    def measured(self, settled: Settled, maximise: bool) -> dict[str, Measured]:
         gone = settled.cost.values.isna()
         found = {
-            name: further_outcome(
-                values, name, self.options[name], settled.ended, settled.lost, instances
-            ).without(gone)
+            name: further_outcome(values, name, self.options[name], settled.ended, settled.lost).without(gone)
             for name, values in self.values.items()
         }
         return found | (

@@ -11,21 +11,12 @@ import pandas as pd
 
 from heurlens.analysis.penalties import penalised
 from heurlens.analysis.runs import Runs
+from heurlens.analysis.wording import number
+from heurlens.design.errors import InputError
 from heurlens.design.outcome_options import OutcomeOptions
+from heurlens.readers.cutoffs import Ended, cutoffs_of
 from heurlens.readers.roles import names
-
-_PENALTY = 2
-"""A number this many times the slowest finished run's is a penalty, such as PAR2 or PAR10, and no time."""
-_NEARLY = 0.9
-_FEWEST_AT_A_CUTOFF = 3
-
-
-class Ended(NamedTuple):
-    """How each run ended."""
-
-    timed_out: pd.Series
-    unsolved: pd.Series
-    """It failed in another way, and the user has not asked to leave such runs out."""
+from heurlens.readers.status import FAILED, TIMED_OUT
 
 
 class Measured(NamedTuple):
@@ -36,7 +27,7 @@ class Measured(NamedTuple):
 
     def as_runs(self, table: pd.DataFrame, like: Runs, name: str, options: OutcomeOptions) -> Runs:
         """`table` has the instances and the factors of `like`, in the rows of `values`."""
-        maximise = is_maximised(name, options)
+        maximise = is_maximised(name, options, self.values)
         whole = table.copy()
         whole[name] = self.values
         runs = Runs.of(whole, like.space, name, like.instance, maximise, censored=self.censored)
@@ -45,7 +36,7 @@ class Measured(NamedTuple):
 
     def without(self, failed: pd.Series) -> "Measured":
         """Leaves these runs out. A censored time still counts, and so does a no."""
-        if self.values.dropna().isin([0, 1]).all():
+        if is_yes_no(self.values):
             return self
         return self._replace(values=self.values.mask(failed & ~pd.Series(self.censored, failed.index)))
 
@@ -54,69 +45,55 @@ class Measured(NamedTuple):
         return Measured(self.values.iloc[rows], censored.iloc[rows], self.penalised)
 
 
-def is_maximised(name: str, options: OutcomeOptions) -> bool:
-    by_name = (name in names.GAIN or name in names.SUCCESS) and not options.cutoff
-    return by_name if options.maximise is None else options.maximise
+def is_maximised(name: str, options: OutcomeOptions, values: pd.Series) -> bool:
+    """Unless the user says so: a gain is, and so is a yes, but for one that says that the run failed."""
+    if options.maximise is not None or options.cutoff:
+        return bool(options.maximise)
+    is_bad = name in TIMED_OUT or name in FAILED or names.is_measured(name)
+    return name in names.GAIN or name in names.SUCCESS or (is_yes_no(values) and not is_bad)
 
 
-def censored_times(values: pd.Series, ended: Ended, cutoff: float | None, is_time: bool) -> Measured | None:
-    """None unless the values are times with a cut-off: one that is given, or one that the runs show."""
-    stopped = ended.timed_out | ended.unsolved
-    if cutoff:
-        early = ended.timed_out & values.between(0, cutoff, inclusive="neither")
-        bounds = values.where(early, cutoff)
-        stopped = stopped | (values >= cutoff)
-    elif (reached := _at_the_limit(values, ended, is_time)).any():
-        stopped = stopped | reached
-        slowest = values[~stopped].max()
-        bounds = values.where(reached & (values > 0) & (values < _PENALTY * slowest))
-        bounds = bounds.fillna(bounds.median() if bounds.count() else slowest)
-    else:
+def is_yes_no(values: pd.Series) -> bool:
+    return bool(values.dropna().isin([0, 1]).all())
+
+
+def censored_times(
+    values: pd.Series, ended: Ended, cutoff: float | pd.Series | None, is_time: bool
+) -> Measured | None:
+    if (bounds := cutoffs_of(values, ended, cutoff, is_time)) is None:
         return None
-    times = values.mask(stopped, bounds)
+    times = bounds.fillna(values)
     if not times.min() >= 0 or not times.max() > 0:
         return None
     # A time of zero is one below the clock's resolution.
-    return Measured(times.mask(times == 0, times[times > 0].min() / 2), stopped)
+    return Measured(times.mask(times == 0, times[times > 0].min() / 2), bounds.notna())
 
 
-def _at_the_limit(values: pd.Series, ended: Ended, is_time: bool) -> pd.Series:
-    """The runs that show a cut-off."""
-    finished, none = values[~(ended.timed_out | ended.unsolved)], pd.Series(False, values.index)
-    slowest = finished.max()
-    if not is_time:  # then the time-outs must all have one number, which the slowest other runs approach
-        limits = values[ended.timed_out]
-        limit = limits.median() if limits.count() else np.nan
-        one = (
-            limits.between(0.98 * limit, 1.02 * limit).all()
-            and _NEARLY < limit / (slowest or np.nan) < _PENALTY
+def require_a_finished_run(runs: Runs) -> None:
+    if runs.censored.all():
+        cutoff = number(runs.table[runs.response].max(), 6)
+        raise InputError(
+            f"every run reached the cut-off of {cutoff}; give it in the unit of '{runs.response}', or raise "
+            "it"
         )
-        return ended.timed_out if one and finished.median() < limit / 2 else none
-    if ended.timed_out.any():
-        return ended.timed_out if finished.count() else none
-    if ended.unsolved.any() and (values[ended.unsolved] >= _NEARLY * slowest).all():
-        return ended.unsolved
-    counts = finished.value_counts().sort_index(ascending=False)
-    piled = len(counts) > 5 and counts.iloc[0] >= _FEWEST_AT_A_CUTOFF * counts.iloc[1:6].max()
-    return values == slowest if piled else none
 
 
 def further_outcome(
-    values: pd.Series, name: str, options: OutcomeOptions, ended: Ended, lost: pd.Series, instances: pd.Series
+    values: pd.Series, name: str, options: OutcomeOptions, ended: Ended, lost: pd.Series
 ) -> Measured:
     """`lost` runs have no result of their own, but count as failures.
 
     Any other run without a value is left out.
     """
-    maximise = is_maximised(name, options)
-    if values.dropna().isin([0, 1]).all():
+    maximise = is_maximised(name, options, values)
+    if is_yes_no(values):
         return Measured(
             values.mask(values.isna() & (lost | ended.timed_out | ended.unsolved), 1.0 - maximise)
         )
     if times := censored_times(values, ended, options.cutoff, names.is_run_time(name) and not maximise):
         return times
     lost = lost | (values.isna() & ended.timed_out)
-    filled = values.mask(lost, penalised(values.mask(lost), instances, maximise))
+    filled = values.mask(lost, penalised(values.mask(lost), ended.instances, maximise))
     return Measured(filled, penalised=bool(filled[lost].count()))
 
 

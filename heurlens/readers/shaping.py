@@ -7,10 +7,12 @@ import pandas as pd
 
 from heurlens.analysis.labels import by_column, find_column, fold, with_plain_labels
 from heurlens.design.errors import InputError
+from heurlens.design.outcome_options import OutcomeOptions
 from heurlens.readers.cells import HEADINGS, NOTES
 from heurlens.readers.features import instance_column
 from heurlens.readers.log import Log, as_table, covering
 from heurlens.readers.options import ReadOptions, as_list
+from heurlens.readers.outcomes import is_maximised
 from heurlens.readers.questions import Doubt
 from heurlens.readers.roles import names
 from heurlens.readers.roles.columns import as_numbers, as_outcome
@@ -61,7 +63,9 @@ def shape_table(table: pd.DataFrame, options: ReadOptions) -> tuple[Long, ReadOp
     table[shaped.cost] = as_outcome(table[shaped.cost])
     if options.maximise is None and shaped.cost in names.SUCCESS:
         options = replace(options, maximise=True)
-    if options.maximise is None and shaped.cost in names.GAIN:
+    answers = as_numbers(table[shaped.cost]).dropna()
+    unclear = answers.nunique() == 2 and is_maximised(shaped.cost, OutcomeOptions(), answers)
+    if options.maximise is None and (shaped.cost in names.GAIN or unclear):
         readings = {"Higher": {"maximise": True}, "Lower": {"maximise": False}}
         raise Doubt(f"Is a higher '{shaped.cost}' better, or a lower one?", readings)
     if instance is None:

@@ -16,7 +16,7 @@ from heurlens.readers.roles.names import NO, SUCCESS, YES, Kind
 TIMED_OUT = Kind(
     r"timed? ?outs?|(max )?time ?(limit|lim)( \w+)?|tle?|t ?o|cut ?off|capped|out of time|zeitlimit"
 )
-_FAILED = Kind(
+FAILED = Kind(
     r"(\w+ )*(crash\w*|fail\w*|error|exception|abort\w*|killed|segfault|infeasible|invalid|unsolved|"
     r"unknown|rejected|unreadable|mem ?out|mem(ory)? ?limit|out of memory|oom|mle|not applicable|not solved|"
     r"no solution|other|fehler)"
@@ -80,9 +80,9 @@ def meaning_of(name: str, level: str) -> str | None:
     if (level in YES or level in NO) and level[0] != "-":
         if name in SUCCESS:
             return "ok" if level in YES else f"not {name}"
-        if name in TIMED_OUT or (name in _FAILED and name.lower() not in ("other", "error")):
+        if name in TIMED_OUT or (name in FAILED and name.lower() not in ("other", "error")):
             return name if level in YES else "ok"
-    return level if level in TIMED_OUT or level in _FAILED else "ok" if level in _FINISHED else None
+    return level if level in TIMED_OUT or level in FAILED else "ok" if level in _FINISHED else None
 
 
 def _stuck_levels(column: pd.Series, cost: pd.Series, instances: Ints) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+import unicodedata
 from collections.abc import Container, Sequence
 from itertools import accumulate
 
@@ -10,6 +11,18 @@ _PAGE_LINES = 45
 _LINE_CHARACTERS, _SMALL_CHARACTERS = 66, 78
 """What the 345 points of an article's line hold, in its own type and in that of footnotes."""
 _GAP, _NARROWEST = 1.5, 4
+_GREEK = (
+    "alpha", "beta", "epsilon", "zeta", "eta", "iota", "kappa", "mu", "nu", "rho", "tau", "chi",
+    "gamma", "delta", "theta", "lambda", "xi", "pi", "sigma", "upsilon", "phi", "psi", "omega",
+)  # fmt: skip
+"""LaTeX has capitals for those of the second row."""
+
+
+def _letter(name: str) -> str:
+    size = "capital" if name.istitle() else "small"
+    return unicodedata.lookup(f"greek {size} letter {name.replace('mbda', 'mda')}")  # Unicode's spelling
+
+
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {
@@ -20,6 +33,7 @@ _ESCAPES = str.maketrans(
         "−": "$-$", "×": r"$\times$", "∞": r"$\infty$", "≤": r"$\leq$", "≥": r"$\geq$", "→": r"$\to$",
         "²": "$^2$", "…": r"\dots{}",
     }
+    | {_letter(name): rf"$\{name}$" for name in (*_GREEK, *map(str.title, _GREEK[-11:]))}
 )  # fmt: skip
 
 
@@ -41,7 +55,9 @@ def to_latex(
     """
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     wide = sum(widths) + 3 * len(widths) > _LINE_CHARACTERS
-    shares: list[float | None] = _shares(widths, rows, header, numeric) if wide else [None] * len(widths)
+    shares: list[float | None] = (
+        _shares(widths, rows, header, numeric) if wide and not spans else [None] * len(widths)
+    )
     long = sum(_height(row, shares) for row in rows) > _PAGE_LINES
     environment = "longtable" if long else "tabular"
     columns = "".join(

@@ -77,7 +77,7 @@ def _time_outs(studio: Studio) -> list[Group]:
     ]
     if results.confirmation and results.confirmation.contrasts.uncapped:
         said.append(
-            f"The findings estimate ratios of the true {runs.response}. fANOVA, the ablation, the "
+            f"The findings estimate ratios of the true {runs.true_name}. fANOVA, the ablation, the "
             f"comparison and the regression use the {runs.label}, which makes slow settings look faster "
             "than they are."
         )
@@ -96,7 +96,7 @@ def _time_outs(studio: Studio) -> list[Group]:
                 label: times[each.codes == at] for at, label in enumerate(labels[: figures.MOST_LINES])
             }
     wanted: Wanted = {
-        f"cactus {title}": partial(figures.cactus, own, title, runs.response, limits.max())
+        f"cactus {title}": partial(figures.cactus, own, title, runs.true_name, limits.max())
         for title, own in series.items()
         if any(np.isfinite(each).any() for each in own.values())
     }

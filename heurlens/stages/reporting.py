@@ -85,7 +85,9 @@ def draw(
     if described.failure_fate and len(failures):
         censored = any(each.runs.censored.any() for each in (first, second) if each)
         fate = "a time-out counts as unsolved" if censored else f"each was {described.failure_fate}"
-        notes.append(f"{counted(len(failures), 'run')} failed; {fate}.")
+        checking = 0 if conclusion.failures is None else len(conclusion.failures)
+        among = f", {checking:,} of them in the check of the conclusions" if checking else ""
+        notes.append(f"{counted(len(failures), 'run')} failed{among}; {fate}.")
         if second and (regions := second.runs.failure_regions):
             notes.append(describe_failure_regions(regions, "Among the confirming runs, failures"))
     if conclusion.runs is not None:

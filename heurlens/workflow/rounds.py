@@ -78,19 +78,21 @@ class Rounds:
         return Fingerprints(self.project.studies, solvers).of(name, contrasts)
 
 
-class Earlier(NamedTuple):
-    """The rounds that this command has already run. They have acted on --new-solver and --forceall."""
+class Tally(NamedTuple):
+    """What a command has done so far, in all its rounds."""
 
     solved: int = 0
+    reused: int = 0
     seconds: float = 0.0
 
 
-def earlier_rounds() -> Earlier | None:
+def earlier_rounds() -> Tally | None:
+    """None in the first round, which alone acts on --new-solver and --forceall."""
     process, *told = json.loads(os.environ.get(_GOING_ON, "[0]"))
-    return Earlier(*told) if process == os.getpid() else None
+    return Tally(*told) if process == os.getpid() else None
 
 
-def start_again(earlier: Earlier) -> NoReturn:
+def start_again(earlier: Tally) -> NoReturn:
     """Replaces this process with the same command."""
     sys.stdout.flush()
     sys.stderr.flush()

@@ -6,17 +6,14 @@ from collections.abc import Mapping
 from datetime import timedelta
 
 from heurlens.experiment.results_folder import ResultsFolder
+from heurlens.workflow.rounds import Tally
 from heurlens.workflow.status import Status
 
 _FULL_DISK_BYTES = 10_000_000
 
 
-def success_summary(
-    folder: ResultsFolder, statuses: Mapping[str, Status], took: timedelta, earlier: int = 0
-) -> str:
-    """`earlier` runs were solved in the rounds before this one."""
-    solved = sum(status.solved for status in statuses.values()) + earlier
-    reused = max(sum(status.reused for status in statuses.values()) - earlier, 0)
+def success_summary(folder: ResultsFolder, statuses: Mapping[str, Status], whole: Tally) -> str:
+    solved, reused, took = whole.solved, whole.reused, timedelta(seconds=round(whole.seconds))
     place = f"Report: {folder.report.absolute()}" if folder.report.exists() else f"Results: {folder.results}"
     kept = [
         folder.run_files(study)

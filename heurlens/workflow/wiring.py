@@ -7,7 +7,6 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import timedelta
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -28,7 +27,7 @@ from heurlens.workflow.fingerprints import Fingerprints
 from heurlens.workflow.lock import hold
 from heurlens.workflow.progress import Display
 from heurlens.workflow.quiet import Quiet
-from heurlens.workflow.rounds import Earlier, Rounds, earlier_rounds, start_again
+from heurlens.workflow.rounds import Rounds, Tally, earlier_rounds, start_again
 from heurlens.workflow.rules import Rule
 from heurlens.workflow.sizing import Size, expected_loads, size_of
 from heurlens.workflow.solvers import recognise_solvers
@@ -37,7 +36,7 @@ from heurlens.workflow.summary import failure_summary, success_summary
 
 class Pipeline:
     def __init__(self, workflow: Any) -> None:
-        self._quiet, self._so_far = Quiet(workflow), earlier_rounds() or Earlier()
+        self._quiet, self._so_far = Quiet(workflow), earlier_rounds() or Tally()
         with ending_in_a_message():
             self._prepare(workflow)
 
@@ -234,13 +233,15 @@ class Pipeline:
                 self._check_new_runs()
         statuses, before = self._display.statuses, self._so_far
         solved = sum(status.solved for status in statuses.values())
-        self._so_far = Earlier(before.solved + solved, before.seconds + time.monotonic() - self._started)
+        # A round takes the earlier rounds' runs from the store again.
+        reused = max(before.reused, sum(status.reused for status in statuses.values()) - before.solved)
+        self._so_far = Tally(
+            before.solved + solved, reused, before.seconds + time.monotonic() - self._started
+        )
         if succeeded and self._growing:
             return
         summary = (
-            success_summary(
-                self.folder, statuses, timedelta(seconds=round(self._so_far.seconds)), before.solved
-            )
+            success_summary(self.folder, statuses, self._so_far)
             if succeeded
             else failure_summary(self.folder, statuses, log, self._quiet.refusal)
         )

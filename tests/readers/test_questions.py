@@ -13,6 +13,7 @@ from heurlens.readers.options import ReadOptions
 from heurlens.readers.questions import Questions
 from tests import toy
 from tests.analysis.made_runs import race, random_design
+from tests.analysis.test_comparison import crossed
 from tests.needs import need_module
 
 PARAMETERS = ["move", "rate", "idle", "depth"]
@@ -298,4 +299,22 @@ def test_a_time_out_with_a_good_result_is_asked_about_and_a_stopping_rule_is_a_p
     )
     assert "termination" in parameters(
         read(table.assign(termination=np.resize(["time limit", "stall", "target"], 360)))
+    )
+
+
+def test_a_column_beside_a_complete_design_is_asked_about():
+    table = pd.DataFrame({"instance": np.repeat(list("abcdefghijklmnopqr"), 2), "approach": ["x", "y"] * 18})
+    table = table.assign(arcs=RNG(0).random(36), cost=RNG(1).random(36))
+    assert [parameters(each) for each in readings(table)] == [["approach"], ["approach", "arcs"]]
+
+
+def test_one_column_for_each_run_or_each_instance_gives_the_long_tables_runs():
+    long = crossed().drop(columns="kind")
+    by_run = long.assign(seed="Run " + long["seed"].astype(str)).pivot(
+        index=["instance", "algorithm"], columns="seed", values="cost"
+    )
+    assert_same(readings(by_run.reset_index())[0], read(long))
+    once = long.query("seed == 0").drop(columns="seed")
+    assert_same(
+        read(once.pivot(index="algorithm", columns="instance", values="cost").reset_index()), read(once)
     )

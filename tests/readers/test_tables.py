@@ -193,3 +193,10 @@ def test_sheets_of_runs_are_chosen_by_name_or_stacked(tmp_path):
         read_table(path)
     pd.testing.assert_frame_equal(read_table(path, sheets=["final"]), new)
     assert read_table(path, sheets=["old", "Final"])["sheet"].tolist() == ["old"] * 30 + ["Final"] * 4
+
+
+@pytest.mark.parametrize("name", ["VNS^α", "größe", "µ+λ"])
+def test_valid_utf_8_is_never_read_as_another_encoding(tmp_path, name):
+    rows = "".join(f"i{at},{name},{at}.5\ni{at},ILS_2 & 50%,{at}.25\n" for at in range(60))
+    (tmp_path / "runs.csv").write_text(f"instance,algorithm,cost\n{rows}", encoding="utf-8")
+    assert read_table(tmp_path / "runs.csv")["algorithm"][0] == name

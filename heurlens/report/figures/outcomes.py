@@ -28,7 +28,7 @@ def trade_off(found: TradeOff, space: Space) -> Sketch:
     ]
     x, y = (quantity.place(own) for quantity, own in zip(quantities, points, strict=True))
     own = marks.level_looks(space[table["parameter"].iloc[0]]) if table["parameter"].nunique() == 1 else {}
-    looks = [own.get(value, look(row)) for row, value in enumerate(table["value"])]
+    looks = [own.get(value, look(at)) for value, at in zip(table["value"], table["position"], strict=True)]
 
     def draw(axes: Axes) -> None:
         for row in range(len(table)):

@@ -17,7 +17,8 @@ def ranks(contest: Contest) -> Table:
     data = contest.ranks
     reading = (
         "Rank 1 is the best on an instance, and tied algorithms share their ranks. The last two columns "
-        "count the instances on which no other is better, and those on which all others are worse."
+        "count the instances that it solved with no other being better, and those on which all others are "
+        "worse."
     )
     headings = ["algorithm", "mean rank", f"mean {contest.scale.label}", "best on", "alone best on"]
     return tabulate(
