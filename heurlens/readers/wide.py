@@ -178,7 +178,9 @@ def _candidates(
     headings: Mapping[str, Heading], numbers: list[str], is_wide: bool
 ) -> Iterator[tuple[str, str | list[str]]]:
     """What may be the cost, with the likeliest first."""
-    numbers = sorted(numbers, key=lambda name: (not names.is_measured(name), name in names.TIME))
+    numbers = sorted(
+        numbers, key=lambda name: (not names.is_measured(name) and name not in names.GAIN, name in names.TIME)
+    )
     if (repeats := [name for name in numbers if name in names.ONE_RUN])[1:]:
         yield "One column for each run", repeats
         numbers = [name for name in numbers if name not in repeats]

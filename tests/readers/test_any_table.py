@@ -19,9 +19,15 @@ def sketch_only(sketch):
     return Picture(sketch.title, sketch.reading, "", b"", b"", (1, 1))
 
 
-def analysed(path):
+def further(seed):
+    """Options for a third of the tables. Some name a column that the table lacks."""
+    choices = [{"cutoff": 500}, {"contexts": ["p1"]}, {"outcomes": ["p1"]}, {"best_known": "f0"}]
+    return choices[seed // 3 % len(choices)] if seed % 3 == 0 else {}
+
+
+def analysed(path, **given):
     try:
-        return hl.analyse(path, importance=SMALL)
+        return hl.analyse(path, **given, importance=SMALL)
     except Questions as asked:
         options = next(iter(asked.questions[0].readings.values()))
     try:
@@ -39,10 +45,10 @@ def test_any_table_gives_a_report_or_a_message(tmp_path, monkeypatch, first):
     for seed in range(first, first + 50):
         (path := tmp_path / f"{seed}.csv").write_text(any_table(seed))
         try:
-            reports += analysed(path).save(tmp_path / "out").exists()
+            reports += analysed(path, **further(seed)).save(tmp_path / "out").exists()
         except InputError:
             continue
-    assert reports > 15
+    assert reports > 12
 
 
 def test_a_small_table_with_many_parameters_gets_an_explorer(tmp_path, monkeypatch):
