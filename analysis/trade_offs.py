@@ -65,7 +65,7 @@ def trade_off(first: Contrasts, second: Contrasts) -> TradeOff:
     sizes = table[["estimate_1", "estimate_2"]].abs()
     table = table.loc[(sizes / sizes.max()).sum(axis=1).sort_values(ascending=False, kind="stable").index]
     none = (
-        f"No change of one parameter was shown to improve one of the {first.scale.outcome} and the "
-        f"{second.scale.outcome} at the cost of the other."
+        f"No change of one parameter was shown to improve the {first.scale.outcome} and worsen the "
+        f"{second.scale.outcome}, or the other way round."
     )
     return TradeOff(scales, table.reset_index(drop=True), said[:_MOST_SENTENCES] or [none])

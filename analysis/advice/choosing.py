@@ -52,7 +52,7 @@ def advise(contrasts: Contrasts, verdicts: list[Verdict]) -> Advice:
         ties, predicted = _ties(predictor, choice, inside), _predicted(predictor, setting, baseline, inside)
         found.append(Recommendation(region, describe(region, comparable), count, setting, ties, predicted))
     said = [
-        *remarks(runs, varied, baseline),
+        *remarks(runs, varied, baseline, any(one.setting != baseline for one in found)),
         *(f"The advice avoids {rule.text}, where runs fail." for rule in failing),
     ]
     against = "the reference setting" if space.default is None else "the default"

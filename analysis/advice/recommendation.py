@@ -146,19 +146,30 @@ class Advice:
         else:
             parts = [f"{where}, use {setting} for {aim}."]
             if one.setting == self.baseline:
-                parts.append(f"That is {self.against}.")
+                parts += ["That is the default."] if self.against == "the default" else []
             elif gains:
                 parts.append(f"Its gain over {self.against} is {' and '.join(gains)}.")
             if price := self._price(place):
                 parts.append(f"Against {self.against}, {price}.")
             if one.ties:
                 parts.append(
-                    "It is not clearly better, or only negligibly, than the same with "
-                    f"{'; or with '.join(one.ties)}."
+                    f"No more than a negligible loss was shown for a change to {'; or to '.join(one.ties)}."
                 )
         if one.failed:
             parts.append(f"It gave no result on {counted(one.failed, 'other instance')}.")
         return " ".join(parts)
+
+    def gain_in_short(self, one: Recommendation) -> str:
+        """The end of a sentence. Real runs speak before a prediction."""
+        if (found := one.observed or one.predicted) is None or (gain := self._gain(found)[0]) <= 0:
+            return ""
+        size = f"{number(gain, 2)}{self.scale.suffix}"
+        against = self.against if self.against == "the default" else "a middling setting"
+        return (
+            f", which gained {size} over {against} in new runs"
+            if one.observed
+            else f", for a predicted gain of {size} over {against}"
+        )
 
     def _price(self, place: int) -> str:
         """What following this recommendation does to the further outcomes."""

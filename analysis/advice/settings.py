@@ -27,14 +27,14 @@ def usual_setting(runs: Runs) -> dict[str, Value | None]:
     return {f.name: f.default if has_default(f) else runs.middling(f) for f in runs.space.parameters}
 
 
-def remarks(runs: Runs, varied: list[str], baseline: Setting) -> list[str]:
+def remarks(runs: Runs, varied: list[str], baseline: Setting, has_gains: bool) -> list[str]:
     space, usual = runs.space, usual_setting(runs)
     others = [factor for factor in space.parameters if not factor.constant and factor.name not in varied]
     own = [factor.name for factor in others if has_default(factor)]
     stated = spelt(usual, [factor.name for factor in others if factor.name not in own])
     parts = [part for part in (own and f"{listed(own)} at the default", stated) if part]
     found = [f"The advice keeps {', and '.join(parts)}."] if parts else []
-    if space.default is None and (named := spelt(baseline, varied)):
+    if has_gains and space.default is None and (named := spelt(baseline, varied)):
         found.append(f"For want of a default, gains are measured against a reference setting with {named}.")
     if outside := runs.unsampled(baseline):
         found.append(

@@ -31,13 +31,17 @@ def check_censoring(contrasts: Contrasts) -> tuple[bool, str]:
     lowered = runs.censored_at(cutoff)
     again = contrasts.asked_of(contrasts.scale.measure(lowered), contrasts.averages, lowered)
     moves = [
-        (first.axis.name, np.abs(first.differences.value - second.differences.value) / first.differences.half)
+        (
+            first.axis.name,
+            np.abs(first.differences.value - second.differences.value)
+            - _TOLERATED_MOVE * first.differences.half,
+        )
         for first, second in zip(contrasts.averages, again, strict=True)
     ]
     test = f"the cut-off is lowered to {number(cutoff, 2)}"
     if not any(np.isfinite(move).any() for _, move in moves):
         return False, f"Too few runs finished to check that the times are log-normal. {_MEND}"
-    if moved := list(dict.fromkeys(name for name, move in moves if (move > _TOLERATED_MOVE).any())):
+    if moved := list(dict.fromkeys(name for name, move in moves if (move > 0).any())):
         return (
             False,
             f"The ratios for {listed(moved, 6)} change when {test}, so the times are not log-normal. {_MEND}",

@@ -84,6 +84,18 @@ class Groups:
             return spell(self.values[group])
         return "..".join(dict.fromkeys(map(spell, self.bounds[group])))
 
+    def short(self, group: int) -> str:
+        """As a figure has it."""
+        domain = self.factor.domain
+        if (
+            isinstance(domain, Levels)
+            and not self.member
+            and domain.members[1:]
+            and self.values[group] == domain.names[-1]
+        ):
+            return "all" if domain.members[2:] else "both"
+        return stretch(*self.bounds[group]) if self.bounds else self.label(group)
+
     def phrase(self, *groups: int) -> str:
         """As a sentence has it, after the word `with`."""
         if self.member:

@@ -14,7 +14,7 @@ def on_average(overall: Answer, scale: Scale) -> Iterator[Finding]:
     """Levels against the reference, or a number's ends against its best group. Like ones share a sentence."""
     if not scale.stated(overall.differences).any():
         return
-    axis, (anchor, others) = overall.axis, _anchor(overall, scale)
+    axis, (anchor, others) = overall.axis, anchor_of(overall, scale)
     found, base = overall.against(others, anchor)[:, 0], axis.phrase(anchor)
     for tier in _tiers(found, scale):
         groups = sorted(others[index] for index in tier)
@@ -22,8 +22,8 @@ def on_average(overall: Answer, scale: Scale) -> Iterator[Finding]:
         partial = any(overall.partial[overall.row(group, anchor)] for group in groups)
         where = ", where both were run" if partial else ""
         sentence = (
-            f"With {axis.phrase(*groups)}, the {scale.outcome} is on average {claim} "
-            f"than with {base}{where} {bounds}."
+            f"With {axis.phrase(*groups)}, the {scale.outcome} is on average {claim} {bounds} "
+            f"than with {base}{where}."
         )
         yield Finding("difference", overall.effect, sentence, found[tier[0]], float(found.least[tier].max()))
     rest = np.isfinite(found.value) & ~scale.stated(found) & (not axis.bounds)
@@ -49,12 +49,12 @@ def at_an_end(end: Answer, overall: Answer, scale: Scale) -> Iterator[Finding]:
         (outer, inner), (claim, bounds) = end.pairs[0], scale.claim(found)
         sentence = (
             f"The {scale.outcome} changes steeply at one end of the range: with {end.axis.phrase(outer)} "
-            f"it is on average {claim} than with {end.axis.phrase(inner)} {bounds}."
+            f"it is on average {claim} {bounds} than with {end.axis.phrase(inner)}."
         )
         yield Finding("difference", end.effect, sentence, found, float(found.least))
 
 
-def _anchor(overall: Answer, scale: Scale) -> tuple[int, list[int]]:
+def anchor_of(overall: Answer, scale: Scale) -> tuple[int, list[int]]:
     """What to compare with, and what with it. If those show nothing, the clearest pair."""
     axis, found = overall.axis, overall.differences
     anchor, others = axis.reference, list(range(len(axis)))

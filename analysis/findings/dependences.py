@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,18 +15,22 @@ from heurlens.analysis.model.intervals import Intervals
 from heurlens.analysis.wording import amount, listed, number, stretch
 
 
-def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
-    """The clearest change. One in which the better value changes comes first."""
-    scale, axis, context = contrasts.scale, answer.axis, answer.context
+def clearest_change(answer: Answer, scale: Scale) -> tuple[int, int, bool]:
+    """Its pair and its step, and whether the better value changes there. One in which it does comes first."""
     sure = np.where(scale.stated(answer.changes), answer.changes.least, 0)
-    if not context or not sure.any():
-        return
     ends = answer.differences[:, answer.steps]  # (pairs, steps, 2)
-    reverses = (sure > 0) & (ends.least > 0).all(axis=2) & (ends.value.prod(axis=2) < 0)
-    reverses &= scale.stated(ends).all(axis=2)
+    reverses = (sure > 0) & scale.stated(ends).all(axis=2) & (ends.value.prod(axis=2) < 0)
     pair, step = divmod(
-        int(np.where(reverses, sure, 0).argmax() if reverses.any() else sure.argmax()), sure.shape[1]
+        int((np.where(reverses, sure, 0) if reverses.any() else sure).argmax()), sure.shape[1]
     )
+    return pair, step, bool(reverses.any())
+
+
+def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
+    scale, axis, context = contrasts.scale, answer.axis, answer.context
+    if not context or not scale.stated(answer.changes).any():
+        return
+    pair, step, reverses = clearest_change(answer, scale)
     first, second = sorted(answer.steps[step].tolist(), key=lambda at: -answer.differences.least[pair, at])
     row, (a, b) = answer.differences[pair], answer.pairs[pair]
 
@@ -40,18 +45,18 @@ def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
             return f"is about the same{than and f' as with {than}'} {scale.span(found, 'but uncertain: ')}"
         if found.least <= 0:
             claim, bounds = f"an estimated {claim}", scale.span(found, "but uncertain: ")
-        return f"is {claim}{than and f' than with {than}'} {bounds}"
+        return f"is {claim} {bounds}{than and f' than with {than}'}"
 
     if context.factor.context:
         yield Finding(
-            "crossover" if reverses.any() else "dependence",
+            "crossover" if reverses else "dependence",
             answer.effect,
-            _along_a_context(answer, pair, bool(reverses.any()), first < second, contrasts.scale),
+            _along_a_context(answer, pair, reverses, first < second, contrasts.scale),
             row[first],
-            float(sure[pair, step]),
+            float(answer.changes.least[pair, step]),
         )
         return
-    subject = f"Which value of {axis.name} is better" if reverses.any() else f"The effect of {axis.name}"
+    subject = f"Which value of {axis.name} is better" if reverses else f"The effect of {axis.name}"
     sentence = (
         f"{subject} depends on {context.name}{_goes_with(context.name, contrasts)}. "
         f"{place(first)[0].upper()}{place(first)[1:]}, the {scale.outcome} with {axis.phrase(a)} "
@@ -60,18 +65,20 @@ def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
     if abs(row.value[first] - row.value[second]) <= row.half[first] + row.half[second]:
         # Intervals that overlap do not show a change by themselves.
         change = answer.changes[pair, step]
-        size, bounds = scale.claim(Intervals(np.abs(change.value), change.half))
+        size, bounds = replace(scale, maximise=False).claim(Intervals(np.abs(change.value), change.half))
         adjusted = contrasts.runs.space.independent_features(context.name)
         opening = "Other features being equal, the" if adjusted else "The"
-        sentence += f" {opening} two comparisons differ by {size.partition(' higher')[0]} {bounds}."
+        sentence += f" {opening} two comparisons differ by {size.removesuffix(' higher')} {bounds}."
     crossing = None
-    if reverses.any() and context.factor.role == "feature" and context.bounds:
+    if reverses and context.factor.role == "feature" and context.bounds:
         crossing = about, low, high = locate_crossing(answer, pair, sorted((first, second)), contrasts)
         sentence += (
             f" They change places near {amount(context.factor, number(about))} ({stretch(low, high)})."
         )
-    kind = "crossover" if reverses.any() and context.factor.role == "feature" else "dependence"
-    yield Finding(kind, answer.effect, sentence, row[first], float(sure[pair, step]), crossing)
+    kind = "crossover" if reverses and context.factor.role == "feature" else "dependence"
+    yield Finding(
+        kind, answer.effect, sentence, row[first], float(answer.changes.least[pair, step]), crossing
+    )
 
 
 def _along_a_context(answer: Answer, pair: int, reverses: bool, clearer_first: bool, scale: Scale) -> str:

@@ -116,8 +116,8 @@ class Scale:
         first, last, low, high = figures([np.abs(values).min(), np.abs(values).max(), *bounds])
         size = first if first == last else f"{first}{'%' if self.log else ''} to {last}"
         # Readers take a higher number for a worse one, unless they are told otherwise.
-        verdict = f" ({'better' if side > 0 else 'worse'})" if self.maximise else ""
-        return f"{size}{self.suffix} {'higher' if side > 0 else 'lower'}{verdict}", f"({low} to {high})"
+        verdict = f"; {'better' if side > 0 else 'worse'}" if self.maximise else ""
+        return f"{size}{self.suffix} {'higher' if side > 0 else 'lower'}", f"({low} to {high}{verdict})"
 
     def span(self, intervals: Intervals, opening: str = "") -> str:
         """The outer bounds, with their signs, of differences that may be zero."""

@@ -203,6 +203,8 @@ class Model:
             "bases": [
                 {
                     "factor": list(names).index(basis.name),
+                    "form": basis.coding.form,
+                    "origin": basis.origin,
                     "rows": basis(pd.Series(values[basis.name])).tolist(),
                 }
                 for basis in surface.terms.bases

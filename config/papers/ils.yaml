@@ -8,6 +8,18 @@ about: >-
   weigh values as they were sampled. Coefficients are of the logarithm of the cost. As in the paper, jobs
   and machines are varied one at a time, although no instance has, say, 6 jobs on 14 machines.
 
+factors:
+  neighbourhoods: The kinds of move. Shift and Switch reorder one machine's jobs; TaskMove and Swap move jobs between machines
+  policy: Whether a move goes to a random place, or to the best one (intensification)
+  main_machine: Whether a move starts from a random machine, or from the one that ends last
+  p0: The moves in a perturbation, at first
+  p_max: How many times as large a perturbation may grow
+  rna_max: The moves without improvement that end a descent
+  iter_max: The descents without a new best solution after which the perturbation grows
+  jobs: The instance's jobs
+  machines: Its machines
+  setup_max: Its longest setup time
+
 exhibits:
   corstjens-listing-3:
     title: "Corstjens, section 4.2.1: fANOVA of normalised costs"
@@ -48,7 +60,7 @@ exhibits:
 
 claims:
   - source: Corstjens, section 4.2.1
-    of: {kind: share, variant: uniform, as_sampled: main}
+    of: {kind: share, variant: uniform, as_sampled: main, exhibit: corstjens-listing-3}
     claims:
       - {claim: Share of all main effects (%), paper: 97.35, order: 1}
       - {claim: Share of all pairs (%), paper: 1.58, order: 2}
@@ -56,11 +68,15 @@ claims:
       - {claim: Share of neighbourhoods × jobs (%), paper: 0.50, effect: [neighbourhoods, jobs]}
       - {claim: Share of neighbourhoods × machines (%), paper: 0.45, effect: [neighbourhoods, machines]}
   - source: Corstjens, Table 6
-    of: {kind: cost, plan: paper}
+    of: {kind: cost, plan: paper, exhibit: corstjens-table-6}
     claims:
       - {claim: Cost of an average instance with every neighbourhood, paper: 90.92, interval: [82.27, 99.48]}
   - source: Corstjens, Table 6
-    of: {kind: coefficient, plan: paper}
+    of:
+      kind: coefficient
+      plan: paper
+      exhibit: corstjens-table-6
+      cause: Our instances are generated anew, and the shipped budget is smaller than the paper's.
     claims:
       - {claim: Coefficient of Shift, paper: 1.63, interval: [1.57, 1.70], term: neighbourhoods=Shift}
       - {claim: Coefficient of Switch, paper: 1.64, interval: [1.57, 1.71], term: neighbourhoods=Switch}
@@ -74,7 +90,7 @@ claims:
       - {claim: Coefficient of Swap × machines, paper: 0.02, interval: [0.02, 0.03], term: neighbourhoods=Swap machines}
       - {claim: Coefficient of Swap × jobs, paper: -0.003, interval: [-0.004, -0.002], term: neighbourhoods=Swap jobs}
   - source: Corstjens, section 4.2.2
-    of: {kind: difference, plan: paper}
+    of: {kind: difference, plan: paper, exhibit: corstjens-figure-9}
     claims:
       - {claim: SwitchTaskMoveSwap costs about as much as all four (%), at_least: -4, at_most: 4,
          setting: {neighbourhoods: SwitchTaskMoveSwap},
@@ -82,17 +98,25 @@ claims:
       - {claim: Swap costs more than TaskMove on an average instance (%), at_least: 0,
          setting: {neighbourhoods: Swap}, reference: {neighbourhoods: TaskMove}}
       - {claim: Swap costs less than TaskMove at 250 jobs (%), at_most: 0,
-         setting: {neighbourhoods: Swap}, reference: {neighbourhoods: TaskMove}, at: {jobs: 250}}
+         setting: {neighbourhoods: Swap}, reference: {neighbourhoods: TaskMove}, at: {jobs: 250},
+         exhibit: corstjens-figure-10}
       - {claim: Shift costs more than all four even on 2 machines (%), at_least: 0,
-         setting: {neighbourhoods: Shift}, at: {machines: 2}}
+         setting: {neighbourhoods: Shift}, at: {machines: 2}, exhibit: corstjens-figure-11}
   - source: Corstjens, section 4.2.2
-    of: {kind: threshold, plan: paper, feature: jobs, setting: {neighbourhoods: Swap}, extrapolate: true}
+    of:
+      kind: threshold
+      plan: paper
+      feature: jobs
+      setting: {neighbourhoods: Swap}
+      extrapolate: true
+      exhibit: corstjens-thresholds
+      cause: In our runs, Swap catches up more slowly as the jobs grow than it does in the paper's.
     claims:
       - {claim: Jobs from which Swap is not significantly worse than all four, paper: 200, becomes: not worse}
       - {claim: Jobs from which Swap beats all four (an extrapolation), paper: 290,
          note: "An extrapolation: no instance has over 250 jobs."}
   - source: Corstjens, section 4.2.3
-    of: {kind: vif, term: neighbourhoods=Shift}
+    of: {kind: vif, term: neighbourhoods=Shift, exhibit: corstjens-vif}
     claims:
       - {claim: Variance inflation of Shift in the simple model, paper: 1.74, plan: paper}
       - {claim: Variance inflation of Shift in the extended model, paper: 5.28, plan: extended,

@@ -13,9 +13,10 @@ from heurlens.api.analysis_files import description_of
 from heurlens.api.next_study import FILE_NAME
 from heurlens.api.output import replace_files
 from heurlens.readers.dataset import Dataset
+from heurlens.saving import Files
 from heurlens.stages import analysing, reporting, running, verifying
 from heurlens.stages.declaring import Results
-from heurlens.stages.given import REGRESSION, REPORT, SEED
+from heurlens.stages.given import PAINTED, REGRESSION, REPORT, SEED
 from heurlens.stages.outcomes import outcomes
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ class Analysis:
     def _of(self, results: Results) -> "Analysis":
         first, second = results[running.explore], results[running.confirm]
         runs = first.runs.joined(second.runs) if second else first.runs
-        results[REPORT] = self.results[REPORT]
+        results[REPORT], results[PAINTED] = self.results[REPORT], True
         return Analysis(replace(self.dataset, runs=runs, others={}, tuning=None), self.inputs, results)
 
     @property
@@ -72,17 +73,22 @@ class Analysis:
 
     @property
     def figures(self) -> "dict[str, Picture]":
-        """The report's figures by their files' names. Each shows itself in a notebook."""
-        from heurlens.report.section import Picture
+        """The report's figures by their files' names.
 
-        return {name: item for name, item in self._section.items().items() if isinstance(item, Picture)}
+        Each shows itself in a notebook, and has a method `save`.
+        """
+        return self._section.figures()
 
-    def save(self, folder: str | PathLike[str]) -> Path:
+    def save(self, folder: str | PathLike[str], more: Files | None = None) -> Path:
         """Writes tables, figures and the report, whose path it returns. No file of yours is touched."""
         from heurlens.report.page import render
 
         folder = Path(folder).expanduser()
-        replace_files(folder, {"report.html": render([self._section]), **self.results.files()}, self.inputs)
+        replace_files(
+            folder,
+            {"report.html": render([self._section]), **self.results.files(), **(more or {})},
+            self.inputs,
+        )
         return folder / "report.html"
 
     def summary(self) -> str:

@@ -17,7 +17,7 @@ from heurlens.experiment.run_table import SplitRuns, analysed_table
 from heurlens.readers.dataset import Dataset
 from heurlens.readers.failures import LEFT_OUT
 from heurlens.stages.declaring import Results
-from heurlens.stages.given import IMPORTANCE, REGRESSION, REPORT, SEED
+from heurlens.stages.given import IMPORTANCE, PAINTED, REGRESSION, REPORT, SEED
 from heurlens.stages.running import confirm, explore
 
 
@@ -32,6 +32,7 @@ def start(dataset: Dataset, options: AnalysisOptions, seed: int, keep_back: bool
             IMPORTANCE: options.importance,
             REGRESSION: options.regression,
             REPORT: ReportOptions(),
+            PAINTED: True,
             SEED: seed,
         }
     )

@@ -93,6 +93,7 @@ def analyse(
     from heurlens.api.analysis_files import ALWAYS_WRITTEN
     from heurlens.api.output import require_free
     from heurlens.cli.compiling import announce_compiling
+    from heurlens.cli.figure import CALL, recorded_call
     from heurlens.design.analysis_options import AnalysisOptions
     from heurlens.design.errors import InputError, located
     from heurlens.design.yaml_files import read_yaml
@@ -133,7 +134,10 @@ def analyse(
         chosen.check(dataset.runs.space)
     announce_compiling()
     analysis = analyse_dataset(dataset, inputs, chosen, seed)
-    echo(f"\n{analysis.summary()}\n\nThe report is {analysis.save(out)}")
+    call = recorded_call(
+        inputs, reading.given(), chosen.model_dump(mode="json", exclude_unset=True), seed, out
+    )
+    echo(f"\n{analysis.summary()}\n\nThe report is {analysis.save(out, {CALL: call})}")
 
 
 def _command(file: Path, options: dict[str, Any]) -> str:

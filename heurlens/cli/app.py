@@ -6,6 +6,7 @@ import typer
 
 from heurlens.cli.analyse import analyse
 from heurlens.cli.check import check
+from heurlens.cli.figure import figure
 from heurlens.cli.init import init
 from heurlens.cli.run import run
 from heurlens.cli.solve import solve
@@ -22,6 +23,7 @@ app.command()(init)
 for command in (check, run):  # these read their own arguments
     app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(command)
 app.command()(analyse)
+app.command()(figure)
 app.command()(solve)
 
 

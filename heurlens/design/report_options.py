@@ -21,6 +21,8 @@ class ReportOptions(Schema):
     paper: str | None = None
     """Adds the papers' figures, tables and claims from the file of this name in `config/papers/`.
     Those that do not suit the study are left out, and the report says so."""
+    about: dict[str, str] = Field(default_factory=dict)
+    """For any parameter or feature, a few words on what it is. The report's first table shows them."""
     exhibits: dict[str, Exhibit] = Field(default_factory=dict)
     """Further figures and tables, by the name of their files."""
 
@@ -35,6 +37,9 @@ class ReportOptions(Schema):
         return self
 
     def check(self, space: Space) -> None:
+        with located("about"):
+            for name in self.about:
+                space[name]
         for name, exhibit in self.exhibits.items():
             with located(f"exhibits: {name}"):
                 for part in exhibit.parts:

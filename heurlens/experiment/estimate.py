@@ -115,10 +115,13 @@ def _watched(study: Study, snapshot: Snapshot) -> str:
 
 def _repeating(study: Study, first: Wanted, other: Entry, outcome: Record) -> Iterator[str]:
     """Makes the same call again, beside one with another setting, and then with two other seeds."""
-    again, _ = repeat(study, [first, Wanted.of(study, other, len(study.schedule))], 2)
-    if not same_result(outcome, again) and study.config.solver.replay and study.config.seconds is None:
-        alone = repeat(study, [first] * 2, 1)
-        if all(same_result(outcome, each) for each in alone):
+    calls = [first, Wanted.of(study, other, len(study.schedule))]
+    again, beside = repeat(study, calls, 2)
+    # Either call may be the one that gets the other's result.
+    suspect = not same_result(outcome, again) or same_result(again, beside)
+    if suspect and study.config.solver.replay and study.config.seconds is None:
+        alone = repeat(study, calls * 2, 1)
+        if all(map(same_result, alone[:2], alone[2:])) and not all(map(same_result, alone, (again, beside))):
             raise InputError(DISTURBED)
     if not same_result(outcome, again):
         yield "  it does not repeat exactly, so only its files can show that it has changed"

@@ -2,7 +2,10 @@
 
 import io
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
@@ -12,11 +15,15 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
+from heurlens.design.errors import InputError
 from heurlens.design.spreadsheet import to_csv
 from heurlens.report.section import Picture
 from heurlens.report.style import COLUMN, DPI, RC
 
 _GAP = DPI * 0.04
+_LEAST_HEIGHT, _LEAST_WIDTH, _LARGEST = 0.8, 2.5, 30
+_METADATA: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+"""By format. Without a date, the same figure gives the same file."""
 
 
 @dataclass(frozen=True)
@@ -30,13 +37,15 @@ class Sketch:
     """In inches, without the legend."""
 
 
-def lay_out(sketch: Sketch) -> Figure:
-    """To be called under the report's style."""
-    figure = Figure(figsize=(COLUMN, sketch.height), dpi=DPI)
+def lay_out(sketch: Sketch, width: float = COLUMN, height: float | None = None) -> Figure:
+    """To be called under the report's style. A `height` includes the legend."""
+    figure = Figure(figsize=(width, sketch.height), dpi=DPI)
     FigureCanvasAgg(figure)
     sketch.draw(figure.add_subplot())
     legends = sum(legend.get_window_extent().height + 2 * _GAP for legend in figure.legends) / DPI
-    height = sketch.height + legends
+    height = height or sketch.height + legends
+    if height < legends + _LEAST_HEIGHT:
+        raise InputError(f"this figure needs a height of {legends + _LEAST_HEIGHT:.1f} inches or more")
     figure.set_figheight(height)
     # An engine left on the figure would draw it twice for each file.
     above_legend = (0, legends / height, 1, 1 - legends / height)
@@ -63,13 +72,40 @@ def _thin_ticks(axes: Axes) -> None:
         axes.set_xticks(places[kept], [label.get_text() for label in labels[kept]])
 
 
+def _styled() -> AbstractContextManager[None]:
+    """Not with the user's matplotlibrc, nor with a notebook's backend."""
+    defaults: dict[Any, Any] = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
+    return mpl.rc_context({**defaults, **RC})
+
+
+def _saved(figure: Figure, kind: str, title: str) -> bytes:
+    figure.savefig(file := io.BytesIO(), format=kind, metadata=_METADATA[kind] | {"Title": title})
+    return file.getvalue()
+
+
 def paint(sketch: Sketch) -> Picture:
-    with mpl.rc_context({**mpl.rcParamsDefault, "backend": "agg", **RC}):  # not the user's matplotlibrc
+    with _styled():
         figure = lay_out(sketch)
-        pdf, png = io.BytesIO(), io.BytesIO()
-        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Title": sketch.title})
+        pdf, png = _saved(figure, "pdf", sketch.title), io.BytesIO()
         pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
     image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
     # A palette makes the file a third of the size.
     image.quantize(256, Image.Quantize.MAXCOVERAGE).save(png, "png", dpi=(DPI, DPI))
-    return Picture(sketch.title, sketch.reading, to_csv(sketch.data), png.getvalue(), pdf.getvalue(), size)
+    return replace(unpainted(sketch), csv=to_csv(sketch.data), png=png.getvalue(), pdf=pdf, size=size)
+
+
+def unpainted(sketch: Sketch) -> Picture:
+    """Good only for `Picture.save`."""
+    return Picture(sketch.title, sketch.reading, "", b"", b"", (0, 0), partial(_redraw, sketch))
+
+
+def _redraw(sketch: Sketch, kind: str, width: float | None, height: float | None) -> bytes:
+    if kind not in _METADATA:
+        raise InputError("a figure's file must end in .pdf, .svg or .png")
+    width = COLUMN if width is None else width
+    if not _LEAST_WIDTH <= width <= _LARGEST or not (height is None or 0 < height <= _LARGEST):
+        raise InputError(
+            f"give the size in inches: a width of {_LEAST_WIDTH} to {_LARGEST}, and a height up to {_LARGEST}"
+        )
+    with _styled():
+        return _saved(lay_out(sketch, width, height), kind, sketch.title)

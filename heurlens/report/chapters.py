@@ -2,8 +2,12 @@
 
 from functools import partial
 
+from heurlens.analysis.confirmation import Confirmation
+from heurlens.analysis.contrasts.questions import Answer
+from heurlens.analysis.findings.leading import Leading
+from heurlens.analysis.importance.result import Importance
 from heurlens.design import exhibits as kinds
-from heurlens.report.figures import checks, contrasts, estimates, paths, shares
+from heurlens.report.figures import checks, contrasts, estimates, paths, runs, shares
 from heurlens.report.results import StudyResults
 from heurlens.report.section import Group
 from heurlens.report.studio import Drawing, Studio
@@ -11,7 +15,7 @@ from heurlens.report.tables import exploring, models
 
 _MARGINALS = (3, 5)
 """The fewest and the most that are drawn."""
-_MOST_EFFECTS = 6
+_MOST_AVERAGES, _MOST_DEPENDENCES, _MOST_WITH_RUNS = 20, 6, 3
 VISIBLE_SHARE = 0.01
 
 Wanted = dict[str, kinds.Part | Drawing]
@@ -21,7 +25,8 @@ def advice(studio: Studio) -> list[Group]:
     tuning, confirmation = studio.results.tuning, studio.results.confirmation
     groups = [studio.group("", {"best-settings": partial(exploring.best_settings, tuning)})] if tuning else []
     if confirmation:
-        groups.append(Group("", {}, confirmation.advice.sentences))
+        gains: Wanted = {"advice": partial(estimates.advice, confirmation.advice.table)}
+        groups.append(studio.group("", gains, confirmation.advice.sentences))
     return groups
 
 
@@ -37,7 +42,11 @@ def importance(studio: Studio) -> list[Group]:
         f"importance {name}": partial(exploring.listing, {name: each})
         for name, each in (further | exploration.variants).items()
     }
-    notes = [*main.notes, *([] if main.lower_is_better else [f"Higher {main.unit} is better."])]
+    notes = [
+        _fanova(main),
+        *main.notes,
+        *([] if main.lower_is_better else [f"Higher {main.unit} is better."]),
+    ]
     groups = [
         studio.group("", wanted, notes),
         studio.group("The shares of each fANOVA, as tables", listings, folded=True),
@@ -68,35 +77,47 @@ def importance(studio: Studio) -> list[Group]:
     return groups
 
 
-def dependence(studio: Studio) -> list[Group]:
-    confirmation = studio.results.confirmation
-    if confirmation is None:
+def effects(studio: Studio, leading: list[Leading]) -> list[Group]:
+    """Each confirmed average, the largest first. The main ones have their runs beside them."""
+    if (confirmation := studio.results.confirmation) is None:
         return []
-    model, compared = confirmation.model, confirmation.contrasts
-    confirmed = [each for each in compared.answers if compared.scale.stated(each.changes).any()]
-    confirmed = [each for each in confirmed if not (each.context and each.context.factor.context)]
-    confirmed.sort(key=lambda each: -each.changes.least.max())
-    changing, averages = (
-        [each for each in confirmed if bool(each.context) == kind] for kind in (True, False)
-    )
-    wanted: Wanted = {
-        f"effect {' by '.join(each.effect)} {each.axis.member}".strip(): partial(
-            contrasts.effect, model, compared, each
-        )
-        for each in (*changing[:_MOST_EFFECTS], *averages[:_MOST_EFFECTS])
-    }
-    remarks = [] if changing else ["No effect was shown to change with a feature or with another parameter."]
-    if len(confirmed) > len(wanted):
-        remarks.append(
-            f"Of {len(confirmed)} confirmed effects, {len(wanted)} are drawn; contrasts.csv has all."
-        )
-    wanted["advice"] = partial(estimates.advice, confirmation.advice.table)
-    reasons = [f"{topic}: {reason}" for topic, reason in model.plan.reasons.items()]
-    whole: Wanted = {"coefficients": kinds.Estimates(), "coefficients table": kinds.Coefficients()}
-    return [
-        studio.group("", wanted, remarks),
-        studio.group("The plan and its coefficients", whole, reasons, folded=True),
+    compared, wanted = confirmation.contrasts, Wanted()
+    steep = {end.axis.key for end in compared.ends if compared.scale.stated(end.changes).any()}
+    order = [each.axis for each in leading if each.clear or each.axis.bounds]
+    order += [each.axis for each in compared.averages if each.axis.key in steep and each.axis not in order]
+    answers = {each.axis: each for each in compared.averages}
+    for place, axis in enumerate(order[:_MOST_AVERAGES]):
+        wanted |= drawings_of(confirmation, answers[axis], with_runs=place < _MOST_WITH_RUNS)
+    return [studio.group("", wanted, _left_out(len(order), _MOST_AVERAGES))]
+
+
+def dependences(studio: Studio) -> list[Group]:
+    if (confirmation := studio.results.confirmation) is None:
+        return []
+    compared, wanted = confirmation.contrasts, Wanted()
+    changing = [
+        each for each in compared.answers if each.context and compared.scale.stated(each.changes).any()
     ]
+    if not changing:
+        return [Group("", {}, ["No effect was shown to change with a feature or with another parameter."])]
+    changing = [each for each in changing if each.context and not each.context.factor.context]
+    changing.sort(key=lambda each: -each.changes.least.max())
+    for place, answer in enumerate(changing[:_MOST_DEPENDENCES]):
+        wanted |= drawings_of(confirmation, answer, with_runs=place < _MOST_WITH_RUNS)
+    return [studio.group("", wanted, _left_out(len(changing), _MOST_DEPENDENCES))]
+
+
+def drawings_of(confirmation: Confirmation, answer: Answer, with_runs: bool = False) -> Wanted:
+    """The estimates, and perhaps the runs. A single estimate is no figure, so it has only its runs."""
+    name, compared = f"{' by '.join(answer.effect)} {answer.axis.member}".strip(), confirmation.contrasts
+    single = len(answer.axis) == 2 and not answer.context
+    estimates: Wanted = {f"effect {name}": partial(contrasts.effect, confirmation.model, compared, answer)}
+    behind: Wanted = {f"runs {name}": partial(runs.behind, compared, answer)}
+    return behind if single else estimates | behind if with_runs else estimates
+
+
+def _left_out(count: int, most: int) -> list[str]:
+    return [f"Of {count}, the largest {most} are drawn; contrasts.csv has all."] if count > most else []
 
 
 def verdicts(results: StudyResults) -> list[tuple[str, bool, str]]:
@@ -106,7 +127,7 @@ def verdicts(results: StudyResults) -> list[tuple[str, bool, str]]:
     return list(table[["check", "passed", "verdict"]].itertuples(False, None))
 
 
-def model_checks(studio: Studio) -> list[Group]:
+def regression(studio: Studio) -> list[Group]:
     confirmation = studio.results.confirmation
     if confirmation is None:
         return []
@@ -118,7 +139,25 @@ def model_checks(studio: Studio) -> list[Group]:
         "check vif": partial(checks.inflation, found, names),
         "check variances": partial(checks.variances, found, names),
     }
-    return [Group("", {}, confirmation.notes), studio.group("The checks as figures", wanted, folded=True)]
+    reasons = [f"{topic}: {reason}" for topic, reason in confirmation.model.plan.reasons.items()]
+    whole: Wanted = {"coefficients": kinds.Estimates(), "coefficients table": kinds.Coefficients()}
+    return [
+        Group("", {}, confirmation.notes),
+        studio.group("The plan and its coefficients", whole, reasons, folded=True),
+        studio.group("The checks as figures", wanted, folded=True),
+    ]
+
+
+def _fanova(main: Importance) -> str:
+    scaled = (
+        ""
+        if main.costs == "raw"
+        else " Each instance's results are first scaled from 0, the best, to 1, the worst."
+    )
+    return (
+        "Functional ANOVA (fANOVA) shares out the variation among the exploring runs to single factors and "
+        f"to pairs, written A × B.{scaled} It says where to look, and tests nothing."
+    )
 
 
 def _leading(studio: Studio) -> list[tuple[str, ...]]:

@@ -8,7 +8,7 @@ from heurlens.report.section import Section
 
 COLUMNS = [
     "claim", "source", "paper", "ours", "low", "high", "verdict",
-    "study", "accepted_low", "accepted_high", "ours_as_sampled", "note",
+    "study", "accepted_low", "accepted_high", "ours_as_sampled", "note", "method", "reason", "exhibit",
 ]  # fmt: skip
 
 

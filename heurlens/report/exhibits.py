@@ -4,12 +4,20 @@ import math
 from dataclasses import replace
 from functools import partial
 
+from heurlens.analysis.findings.leading import Leading, leading_comparisons, opening
+from heurlens.analysis.findings.scale import Scale
+from heurlens.analysis.wording import counted, spelt
+from heurlens.design.exhibits import Shares
+from heurlens.design.regression_options import RegressionOptions
 from heurlens.report import chapters, explorer, methods, papers
+from heurlens.report.figures.comparison import critical_difference
+from heurlens.report.figures.overview import overview
 from heurlens.report.figures.solution import solution
 from heurlens.report.optional import optional_chapters
 from heurlens.report.results import StudyResults
-from heurlens.report.section import AgainstPapers, Group, Section
+from heurlens.report.section import AgainstPapers, Chapter, Group, Section
 from heurlens.report.studio import Studio
+from heurlens.report.tables import factors
 
 _MOST_EXPLORED = 6
 _EXPLORATORY = (
@@ -17,16 +25,34 @@ _EXPLORATORY = (
 )
 
 
-def draw_study(results: StudyResults) -> Section:
+def draw_study(results: StudyResults, painted: bool = True) -> Section:
     paper, confirmation = results.options.paper, results.confirmation
-    studio = Studio(results, papers.read_coefficients(paper) if paper else {})
+    studio = Studio(results, papers.read_coefficients(paper) if paper else {}, painted)
     extras = _extras(studio)  # first, so that the user's own names for files are free
-    described = None
-    if confirmation:
-        best = [advised.setting for advised in confirmation.advice.recommendations]
-        described = explorer.describe(confirmation.model, results.explore, best[-1] if best else {})
-    modelled = confirmation.model.reference.keys() if confirmation else set()
-    verdicts = chapters.verdicts(results)
+    leading = leading_comparisons(confirmation.contrasts) if confirmation else []
+    about, verdicts = papers.explanations(results.options), chapters.verdicts(results)
+    varied = {
+        "parameters": partial(factors.parameters, results, leading, about),
+        "features": partial(factors.features, results, about),
+    }
+    described = explorer.describe(confirmation, results.runs) if confirmation else None
+    published, against = _against_papers(studio, paper) if paper else ([], None)
+    parts = [
+        Chapter("What was varied", [studio.group("", varied)]),
+        Chapter("Findings" if confirmation else "Findings: exploratory only", [], "findings"),
+        Chapter("Advice", chapters.advice(studio)),
+        *(Chapter(title, groups) for title, groups in optional_chapters(studio).items()),
+        Chapter("The effects", chapters.effects(studio, leading)),
+        Chapter("What they depend on", chapters.dependences(studio)),
+        Chapter("Explorer", [], "explorer" if described else ""),
+        Chapter("Shares of the variance", chapters.importance(studio)),
+        Chapter("The regression", chapters.regression(studio), "checks" if confirmation else ""),
+        Chapter("The papers' claims", [], "papers" if paper else ""),
+        Chapter("The papers' figures and tables", published),
+        Chapter("Also drawn", extras),
+        Chapter("Failed runs", methods.failures(studio)),
+        Chapter("Methods", methods.methods(studio)),
+    ]
     return Section(
         name=results.name,
         title=results.title,
@@ -35,22 +61,65 @@ def draw_study(results: StudyResults) -> Section:
             *(seen for check, passed, seen in verdicts if check == "censoring" and not passed),
         ],
         confirmed=confirmation is not None,
-        preamble=f"The cost is {results.cost}. " * bool(results.cost)
-        + (confirmation.findings.preamble if confirmation else _EXPLORATORY),
+        subject=_subject(results),
+        opening=_opening(results, leading),
+        overview=_overview(studio, leading),
+        preamble=confirmation.findings.preamble if confirmation else _EXPLORATORY,
         findings=list(confirmation.findings.table["sentence"]) if confirmation else _explored(results),
-        advice=chapters.advice(studio),
-        importance=chapters.importance(studio),
-        dependence=chapters.dependence(studio),
+        chapters=[
+            each for each in parts if each.kind or any(group.items or group.remarks for group in each.groups)
+        ],
         explorer=described,
-        tied=[names for names in results.space.dependent_features if len(modelled & set(names)) > 1],
         verdicts=verdicts,
-        checks=chapters.model_checks(studio),
-        papers=_against_papers(studio, paper) if paper else None,
-        chapters=optional_chapters(studio),
-        extras=extras,
-        failures=methods.failures(studio),
-        methods=methods.methods(studio),
+        papers=against,
     )
+
+
+def _subject(results: StudyResults) -> str:
+    runs = results.runs
+    on = f" on {counted(runs.distinct_instances, 'instance')}" if runs.instance else ""
+    scale = (
+        results.confirmation.contrasts.scale if results.confirmation else Scale.of(runs, RegressionOptions())
+    )
+    measured = results.cost or f"the {scale.outcome}"
+    return (
+        f"{counted(len(runs), 'run')}{on}. The result is {measured}; "
+        f"{'higher' if runs.maximise else 'lower'} is better."
+    )
+
+
+def _opening(results: StudyResults, leading: list[Leading]) -> list[str]:
+    if confirmation := results.confirmation:
+        unfinished = confirmation.findings.table.query("kind == 'difference' and estimate != estimate")[
+            "sentence"
+        ]
+        lines = opening(leading, confirmation.advice, confirmation.contrasts)
+        if results.comparison and len(confirmation.contrasts.averages) == 1 and not results.space.contexts:
+            lines.insert(1, results.comparison.sentences[1])
+        return [*unfinished[:1], *(lines if leading or unfinished.empty else lines[1:])]
+    lines = [f"Exploratory only: {_explored(results)[0]}"]
+    if results.comparison:
+        lines.append(results.comparison.sentences[0])
+    elif results.tuning:
+        lines.append(
+            "The best setting that was tried is "
+            f"{spelt(results.tuning.best[0], list(results.tuning.best[0]))}."
+        )
+    return lines
+
+
+def _overview(studio: Studio, leading: list[Leading]) -> Group:
+    """One dot is no picture, so a single effect is shown by all its values or by its runs."""
+    confirmation, comparison = studio.results.confirmation, studio.results.comparison
+    wanted: chapters.Wanted = {"overview": Shares()}
+    if confirmation and leading[1:]:
+        wanted["overview"] = partial(overview, leading, confirmation.contrasts.scale)
+    elif confirmation and leading:
+        (answer,) = [each for each in confirmation.contrasts.averages if each.axis is leading[0].axis]
+        wanted["overview"] = next(iter(chapters.drawings_of(confirmation, answer).values()))
+    elif comparison:
+        wanted["overview"] = partial(critical_difference, comparison.contests[-1], comparison.chance)
+    return studio.group("", wanted)
 
 
 def _explored(results: StudyResults) -> list[str]:
@@ -71,11 +140,12 @@ def _extras(studio: Studio) -> list[Group]:
     return [*groups, *([Group("Asked for, but left out", {}, skipped)] if skipped else []), *drawn]
 
 
-def _against_papers(studio: Studio, name: str) -> AgainstPapers:
+def _against_papers(studio: Studio, name: str) -> tuple[list[Group], AgainstPapers]:
     paper = papers.read_paper(name)
     groups, undrawn = studio.exhibits(paper.exhibits)
-    groups = [replace(group, folded=not group.pictured) for group in groups]
     claims, unmeasured = papers.judge_claims(paper, studio.results)
-    return AgainstPapers(
-        paper.about, papers.why_incomparable(studio.results), claims, groups, undrawn + unmeasured
+    claims["exhibit"] = claims["exhibit"].where(claims["exhibit"].isin([group.name for group in groups]), "")
+    against = AgainstPapers(
+        paper.about, papers.why_incomparable(studio.results), claims, undrawn + unmeasured
     )
+    return [replace(group, folded=True) for group in groups], against

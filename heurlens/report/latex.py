@@ -31,7 +31,7 @@ _ESCAPES = str.maketrans(
         # After a row's end, LaTeX would read these as that command's options.
         "[": "{[}", "]": "{]}", "*": "{*}",
         "−": "$-$", "×": r"$\times$", "∞": r"$\infty$", "≤": r"$\leq$", "≥": r"$\geq$", "→": r"$\to$",
-        "²": "$^2$", "…": r"\dots{}",
+        "²": "$^2$", "√": r"$\surd$", "∛": r"$^3\!\surd$", "±": r"$\pm$", "…": r"\dots{}",
     }
     | {_letter(name): rf"$\{name}$" for name in (*_GREEK, *map(str.title, _GREEK[-11:]))}
 )  # fmt: skip

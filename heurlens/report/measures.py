@@ -10,6 +10,7 @@ from heurlens.design.errors import InputError
 from heurlens.design.exhibits import MAIN, read_values, require_within
 from heurlens.design.schema import Schema
 from heurlens.design.values import Value
+from heurlens.report.formats import figure
 from heurlens.report.results import StudyResults
 from heurlens.report.verdicts import Estimate, Target, number_target
 
@@ -31,6 +32,10 @@ class Claim(Schema):
     at_least: float | None = None
     at_most: float | None = None
     note: str = ""
+    cause: str = ""
+    """What is known of why our result may differ. It is shown only if that does."""
+    exhibit: str = ""
+    """The figure or table that shows it."""
 
     @model_validator(mode="after")
     def _number_or_statement(self) -> Self:
@@ -56,6 +61,15 @@ class Claim(Schema):
 
     def measure(self, results: StudyResults) -> Estimate:
         raise NotImplementedError
+
+    def method(self, results: StudyResults) -> str:
+        """How our value was found, where that differs from the rest of the report."""
+        plan = getattr(self, "plan", MAIN)
+        return (
+            ""
+            if plan == MAIN
+            else f"From the paper's {'' if plan == 'paper' else f'{plan} '}model, fitted to our runs."
+        )
 
 
 class Share(Claim):
@@ -172,6 +186,40 @@ class Difference(Between):
         model = results.model(self.plan, *self.setting, *self.reference, *self.at)
         table = model.compare(self.setting, self.reference, self.at)
         return _only(table[["percent", "percent_low", "percent_high"]], _UNKNOWN)
+
+    def method(self, results: StudyResults) -> str:
+        """With the contrast that comes nearest, since a reader will compare the two."""
+        said = f"{super().method(results)} It holds the other factors at their references."
+        assert results.confirmation
+        contrasts, changed = (
+            results.confirmation.contrasts,
+            [n for n, x in self.setting.items() if self.reference.get(n) != x],
+        )
+        where = self.at | {name: x for name, x in self.setting.items() if name not in changed}
+        for answer in (*contrasts.answers, *contrasts.converses):
+            axis, context = answer.axis, answer.context
+            if list(answer.effect) == [*changed, *where] and changed == [axis.name] and not axis.member:
+                other = (
+                    axis.group_of(self.reference[axis.name])
+                    if axis.name in self.reference
+                    else axis.reference
+                )
+                group, place = (
+                    axis.group_of(self.setting[axis.name]),
+                    context.group_of(where[context.name]) if context else 0,
+                )
+                if {group, other} == set(answer.pairs[answer.row(group, other)].tolist()):
+                    found = answer.against([group], other)[0, place]
+                    scope = f"with {context.phrase(place)}" if context else "on average"
+                    size = (
+                        f"{figure(float(contrasts.scale.shown(found.value)))}{contrasts.scale.suffix} "
+                        f"{contrasts.scale.span(found)}"
+                    )
+                    return (
+                        f"{said} The findings' method, which needs no model and averages over those, gives "
+                        f"{size} {scope}."
+                    )
+        return said
 
 
 class Threshold(Between):

@@ -20,6 +20,7 @@ def methods(studio: Studio) -> list[Group]:
     versions = ", ".join(f"{name} {version}" for name, version in given.versions.items())
     sentences = [
         *given.sentences,
+        *(["No run failed."] if results.failures.empty and not results.runs.dropped else []),
         *_exploration(results),
         *_confirmation(results),
         f"All random numbers derive from the seed {given.seed}.",
@@ -34,7 +35,7 @@ def methods(studio: Studio) -> list[Group]:
     ]
 
 
-def failures(studio: Studio) -> Group:
+def failures(studio: Studio) -> list[Group]:
     results = studio.results
     failed, dropped = (
         results.failures,
@@ -42,7 +43,7 @@ def failures(studio: Studio) -> Group:
     )
     left_out = f"{counted(dropped, 'run')} had no finite {results.explore.response}; no analysis uses those."
     if failed.empty:
-        return Group("", {}, [left_out if dropped else "No run failed."])
+        return [Group("", {}, [left_out] if dropped else [])]
     kinds = failed.groupby(["split", "status"], as_index=False, sort=False).agg(
         runs=("instance", "size"), instances=("instance", "nunique"), message=("message", "first")
     )
@@ -52,9 +53,8 @@ def failures(studio: Studio) -> Group:
     table = partial(
         tabulate, "Failures", "By split and kind, with the first message.", kinds, list(shown.items())
     )
-    return studio.group(
-        "", {"failures": table}, [f"{counted(len(failed), 'run')} failed. {left_out * bool(dropped)}"]
-    )
+    said = f"{counted(len(failed), 'run')} failed. {left_out if dropped else ''}"
+    return [studio.group("", {"failures": table}, [said])]
 
 
 def _sample(runs: Runs) -> str:

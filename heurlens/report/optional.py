@@ -137,7 +137,7 @@ def _trade_offs(studio: Studio) -> list[Group]:
         found, name = trade_off(main.contrasts, other.contrasts), other.contrasts.runs.response
         wanted: Wanted = (
             {f"trade-off {name}": partial(outcomes.trade_off, found, studio.results.space)}
-            if len(found.table)
+            if len(found.table) > 1
             else {}
         )
         groups.append(studio.group(name if studio.results.others[1:] else "", wanted, found.sentences))

@@ -20,8 +20,12 @@ def render(sections: Sequence[Section]) -> str:
     )
     environment.filters |= {"base64": _base64, "show": show, "published": as_published}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    style, script = ((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "explorer.js"))
+    style, *scripts = (
+        (_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "explorer.js", "page.js")
+    )
+    script = "\n".join(scripts)
     page = environment.get_template("page.html").render(
+        studies=sections,
         sections=[part for section in sections for part in (section, *section.outcomes.values())],
         verdicts=list(Verdict),
         span=span,

@@ -1,6 +1,7 @@
 """What papers publish about a shipped study, and how our results compare."""
 
 import math
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -8,18 +9,20 @@ from pydantic import field_validator
 
 from heurlens.design.errors import InputError
 from heurlens.design.exhibits import Exhibit
-from heurlens.design.report_options import PAPERS
+from heurlens.design.report_options import PAPERS, ReportOptions
 from heurlens.design.schema import Schema
 from heurlens.design.yaml_files import read_yaml
 from heurlens.report.claims import COLUMNS
 from heurlens.report.measures import AnyClaim, Share, term_key
 from heurlens.report.results import StudyResults
-from heurlens.report.verdicts import Verdict, judge
+from heurlens.report.verdicts import Verdict, explain, judge
 
 
 class Paper(Schema):
     runs: int
     about: str
+    factors: dict[str, str]
+    """What each parameter and feature is."""
     exhibits: dict[str, Exhibit]
     claims: tuple[AnyClaim, ...]
 
@@ -32,8 +35,14 @@ class Paper(Schema):
         ]
 
 
+@cache
 def read_paper(name: str) -> Paper:
     return Paper.read(read_yaml(PAPERS / f"{name}.yaml"))
+
+
+def explanations(options: ReportOptions) -> dict[str, str]:
+    """Of the parameters and features."""
+    return (read_paper(options.paper).factors if options.paper else {}) | options.about
 
 
 def read_coefficients(name: str) -> dict[str, dict[frozenset[str], list[float]]]:
@@ -72,6 +81,8 @@ def _judge(claim: AnyClaim, paper: Paper, results: StudyResults) -> dict[str, ob
     if isinstance(claim, Share) and claim.as_sampled:
         as_sampled = claim.model_copy(update={"variant": claim.as_sampled}).measure(results).value
     never = "The range searched has no value from which on it holds." if math.isinf(ours.value) else ""
+    verdict = Verdict.INCOMPARABLE if incomparable else judge(ours, target, as_many_runs)
+    failing = verdict not in (Verdict.REPRODUCED, Verdict.INCOMPARABLE)
     return {
         "study": results.name,
         "claim": claim.claim,
@@ -80,9 +91,12 @@ def _judge(claim: AnyClaim, paper: Paper, results: StudyResults) -> dict[str, ob
         "ours": ours.value,
         "low": ours.low,
         "high": ours.high,
-        "verdict": str(Verdict.INCOMPARABLE if incomparable else judge(ours, target, as_many_runs)),
+        "verdict": str(verdict),
         "accepted_low": round(target.low, 8),
         "accepted_high": round(target.high, 8),
         "ours_as_sampled": as_sampled,
         "note": " ".join(filter(None, [claim.note, never, incomparable])),
+        "method": claim.method(results),
+        "reason": f"{explain(verdict, ours, target)} {claim.cause}".strip() if failing else "",
+        "exhibit": claim.exhibit,
     }

@@ -1,6 +1,7 @@
 """Everything that the report of one study is drawn from."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
@@ -80,7 +81,7 @@ class StudyResults(Description):
     def space(self) -> Space:
         return self.explore.space
 
-    @property
+    @cached_property
     def runs(self) -> Runs:
         return self.explore.joined(self.confirm) if self.confirm else self.explore
 

@@ -1,13 +1,16 @@
 """A study's part of the report, fully drawn: plain data that the page and the files are made from."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from html import escape
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from heurlens.design.errors import InputError
 from heurlens.design.outcome_options import folder_of
 
 
@@ -21,6 +24,22 @@ class Picture:
     pdf: bytes
     size: tuple[int, int]
     """In pixels."""
+    redraw: Callable[[str, float | None, float | None], bytes] | None = field(default=None, compare=False)
+
+    def save(
+        self, path: str | PathLike[str], width: float | None = None, height: float | None = None
+    ) -> Path:
+        """Draws it again as PDF, SVG or PNG, at a size in inches. The text keeps its size."""
+        if self.redraw is None:
+            raise InputError("a figure that was pickled cannot be drawn again; analyse again")
+        path = Path(path).expanduser()
+        content = self.redraw(path.suffix.lower().removeprefix("."), width, height)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        return path
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"redraw": None}
 
     def _repr_html_(self) -> str:
         image = f'<img src="data:image/png;base64,{b64encode(self.png).decode()}" width="400" alt="">'
@@ -57,6 +76,8 @@ class Group:
     """The page hides it until the reader asks."""
     lettered: bool = False
     """Each stem ends in the letter of its part."""
+    name: str = ""
+    """What a link to it says."""
 
     @property
     def pictured(self) -> bool:
@@ -68,8 +89,16 @@ class AgainstPapers:
     about: str
     warning: str
     claims: pd.DataFrame
-    groups: list[Group]
     skipped: list[str]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    groups: list[Group]
+    kind: str = ""
+    """Set if the page puts more than the groups under its title: `findings`, `explorer`, `checks` or
+    `papers`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,35 +108,27 @@ class Section:
     notes: list[str]
     confirmed: bool
     """False if the results are exploratory only."""
+    subject: str
+    """What was measured, and on how many runs."""
+    opening: list[str]
+    overview: Group
+    """The answer in a few lines, and its picture."""
     preamble: str
     findings: list[str]
-    advice: list[Group]
-    importance: list[Group]
-    dependence: list[Group]
+    chapters: list[Chapter]
     explorer: dict[str, Any] | None
-    tied: Sequence[Sequence[str]]
-    """Features of the explorer that depend on each other."""
     verdicts: list[tuple[str, bool, str]]
     """Each check, whether it passed, and what was seen."""
-    checks: list[Group]
     papers: AgainstPapers | None
-    chapters: dict[str, list[Group]]
-    """Those that only some studies have, by their titles."""
-    extras: list[Group]
-    failures: Group
-    methods: list[Group]
     outcomes: "dict[str, Section]" = field(default_factory=dict)
     """Each further outcome's own part, by its name."""
 
     def items(self) -> dict[str, Picture | Table]:
-        compared = self.papers.groups if self.papers else []
-        groups = [*self.advice, *self.importance, *self.dependence, *self.checks, *compared, *self.extras]
-        groups += [group for chapter in self.chapters.values() for group in chapter]
-        return {
-            stem: item
-            for group in [*groups, self.failures, *self.methods]
-            for stem, item in group.items.items()
-        }
+        groups = [self.overview, *(group for chapter in self.chapters for group in chapter.groups)]
+        return {stem: item for group in groups for stem, item in group.items.items()}
+
+    def figures(self) -> dict[str, Picture]:
+        return {stem: item for stem, item in self.items().items() if isinstance(item, Picture)}
 
     def files(self) -> dict[str, bytes]:
         """By their path under the study's folder."""

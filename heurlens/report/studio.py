@@ -5,7 +5,7 @@ from string import ascii_lowercase
 
 from heurlens.design import exhibits as kinds
 from heurlens.design.errors import InputError
-from heurlens.report.canvas import Sketch, paint
+from heurlens.report.canvas import Sketch, paint, unpainted
 from heurlens.report.figures import effects, estimates, marginals, paths, shares
 from heurlens.report.results import StudyResults
 from heurlens.report.section import Group, Picture, Table
@@ -15,8 +15,10 @@ Drawing = Callable[[], Sketch | Table]
 
 
 class Studio:
-    def __init__(self, results: StudyResults, published: Mapping[str, models.Published]) -> None:
-        self.results, self.published = results, published
+    def __init__(
+        self, results: StudyResults, published: Mapping[str, models.Published], painted: bool = True
+    ) -> None:
+        self.results, self.published, self._painted = results, published, painted
         self._drawn: dict[str, Picture | Table] = {}
         self._stems: set[str] = set()
 
@@ -50,7 +52,9 @@ class Studio:
                     )
                 except InputError as error:
                     skipped.append(f"{exhibit.title}{f' ({letter})' if letter else ''}: {error}.")
-            groups += [Group(exhibit.title, items, lettered=len(exhibit.parts) > 1)] if items else []
+            groups += (
+                [Group(exhibit.title, items, lettered=len(exhibit.parts) > 1, name=name)] if items else []
+            )
         return groups, skipped
 
     def stem(self, name: str) -> str:
@@ -66,11 +70,11 @@ class Studio:
 
     def _draw(self, part: kinds.Part | Drawing) -> Picture | Table:
         if not isinstance(part, kinds.Request):
-            return _finish(part())
+            return self._finish(part())
         key = part.model_dump_json()
         if key not in self._drawn:
             part.check(self.results.space)
-            self._drawn[key] = _finish(self._sketch(part))
+            self._drawn[key] = self._finish(self._sketch(part))
         return self._drawn[key]
 
     def _sketch(self, part: kinds.Part) -> Sketch | Table:
@@ -108,6 +112,5 @@ class Studio:
                 model = results.model(part.plan, part.parameter, part.feature)
                 return effects.bands(model, part.parameter, part.feature, response)
 
-
-def _finish(drawn: Sketch | Table) -> Picture | Table:
-    return paint(drawn) if isinstance(drawn, Sketch) else drawn
+    def _finish(self, drawn: Sketch | Table) -> Picture | Table:
+        return (paint if self._painted else unpainted)(drawn) if isinstance(drawn, Sketch) else drawn

@@ -4,6 +4,8 @@ import math
 from enum import StrEnum
 from typing import NamedTuple
 
+from heurlens.report.formats import figure, span
+
 TOLERANCE = 0.25
 
 
@@ -62,3 +64,21 @@ def _judge_interval(ours: Estimate, target: Target) -> Verdict:
             return Verdict.REPRODUCED if target.low <= ours.value <= target.high else Verdict.SAME_DIRECTION
     within_reach = ours.low <= target.high and target.low <= ours.high
     return Verdict.TOO_FEW_RUNS if within_reach else Verdict.NOT_REPRODUCED
+
+
+def explain(verdict: Verdict, ours: Estimate, target: Target) -> str:
+    """Why a claim does not count as reproduced."""
+    if math.isinf(target.low) or math.isinf(target.high):
+        accepted = (
+            f"at most {figure(target.high)}" if math.isinf(target.low) else f"at least {figure(target.low)}"
+        )
+    else:
+        accepted = span(target.low, target.high)
+    side = "below" if ours.value < target.low else "above"
+    if verdict is Verdict.SAME_DIRECTION:
+        return f"The effect is there, but ours is {side} the values that count as the paper's, {accepted}."
+    if verdict is Verdict.TOO_FEW_RUNS and not math.isnan(ours.low):
+        other = "values that do not" if target.neutral is None else f"no effect ({figure(target.neutral)})"
+        return f"Our interval holds both values that bear it out ({accepted}) and {other}."
+    subject = "Ours" if math.isnan(ours.low) else "Our whole interval"
+    return f"{subject} is {side} the values that would bear it out, {accepted}."

@@ -58,6 +58,8 @@ SEED: Given[int] = Given("seed", lambda study: study.seed)
 IMPORTANCE: "Given[ImportanceOptions]" = Given("importance:", lambda study: study.config.importance)
 REGRESSION: "Given[RegressionOptions]" = Given("regression:", lambda study: study.config.regression)
 REPORT: "Given[ReportOptions]" = Given("report:", lambda study: study.config.report)
+PAINTED: Given[bool] = Given("painted", lambda study: True)
+"""False if one figure is wanted at another size, so that the others need not be painted."""
 FOLDER: "Given[ResultsFolder]" = Given("folder")
 BATCH: Given[Batch] = Given("batch")
 DRAWN: Given[None] = Given("drawn settings", lambda study: None)

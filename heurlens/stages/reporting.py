@@ -13,7 +13,7 @@ from heurlens.experiment.study import Study
 from heurlens.saving import Files, versions
 from heurlens.stages.analysing import comparison, exploration, selection
 from heurlens.stages.declaring import stage
-from heurlens.stages.given import RECOGNISED, REPORT, STUDY
+from heurlens.stages.given import PAINTED, RECOGNISED, REPORT, STUDY
 from heurlens.stages.outcomes import Further, outcomes
 from heurlens.stages.running import confirm, explore, sample
 from heurlens.stages.verifying import Conclusion, conclude
@@ -72,12 +72,14 @@ def draw(
     compared: Comparison | None = comparison.result,
     further: Further = outcomes.result,
     options: ReportOptions = REPORT.result,
+    painted: bool = PAINTED.result,
 ) -> Section:
     import pandas as pd
 
     from heurlens.analysis.failure_regions import describe_failure_regions
     from heurlens.analysis.wording import counted
     from heurlens.report.exhibits import draw_study
+    from heurlens.report.papers import explanations
     from heurlens.report.results import Description, StudyResults
 
     failures = pd.concat([first.failures, second and second.failures, conclusion.failures], ignore_index=True)
@@ -106,13 +108,13 @@ def draw(
         comparison=compared,
         others=further.confirmations,
     )
-    sections = {}
+    sections, about = {}, explanations(options)
     for name, own in further.results.items():
-        title, bare = f"{described.title}: {name}", provenance._replace(design={}, counts={})
+        title, bare = f"Further outcome: {name}", provenance._replace(design={}, counts={})
         own[describe] = Description(name=f"{described.name}-{folder_of(name)}", title=title, provenance=bare)
-        own[REPORT] = ReportOptions()
+        own[REPORT], own[PAINTED] = ReportOptions(about=about), painted
         sections[name] = own[draw]
-    return replace(draw_study(results), outcomes=sections)
+    return replace(draw_study(results, painted), outcomes=sections)
 
 
 @stage("writing the report", target="report.html", shared=True, local=True)

@@ -140,6 +140,13 @@ def test_the_command_writes_every_chapter(table, tmp_path):
         "outcomes/solved/contrasts.csv",
     ]
     assert [name for name in wanted if not (tmp_path / "out" / name).exists()] == []
+    redraw = [*toy.HEURLENS, "figure", "out/outcomes/solved/figures/overview.png", "--out", "again.pdf"]
+    toy.call(redraw, tmp_path)
+    assert (tmp_path / "again.pdf").read_bytes() == (
+        tmp_path / "out/outcomes/solved/figures/overview.pdf"
+    ).read_bytes()
+    (tmp_path / "runs.csv").write_text("edited")
+    assert "changed since" in toy.call(redraw, tmp_path, succeeds=False)
 
 
 @pytest.mark.slow

@@ -6,12 +6,14 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
 from heurlens.design.errors import InputError
 from heurlens.design.report_options import ReportOptions
 from heurlens.report.claims import claims_table
+from heurlens.report.figures import marks
 from heurlens.report.page import render
 from tests.report import studies
 from tests.report.studies import AWKWARD, MARKUP, awkward_cost
@@ -22,7 +24,8 @@ def test_a_study_gets_every_general_figure(awkward):
     assert stems >= {
         "importance", "marginal-a-b", "selection-forward", "selection-backward", "ablation-forward",
         "ablation-reverse", "coefficients", "effect-a-b", "effect-a-b-by-time-s", "effect-größe",
-        "advice", "check-residuals", "check-qq", "check-vif", "check-influence", "check-variances",
+        "overview", "runs-a-b", "runs-a-b-by-time-s", "effect-mean",
+        "check-residuals", "check-qq", "check-vif", "check-influence", "check-variances",
     }  # fmt: skip
 
 
@@ -41,7 +44,7 @@ def test_no_label_is_clipped_or_overlaps_another(awkward):
 
 
 def test_levels_are_drawn_as_they_are_spelt(awkward):
-    assert awkward.texts >= {MARKUP, "=1+1", "$x_{$", "_50%", "real runs", "observed"}
+    assert awkward.texts >= {MARKUP, "=1+1", "$x_{$", "_50%", "real runs"}
 
 
 def test_no_cell_of_a_download_is_a_formula(awkward):
@@ -69,8 +72,8 @@ def test_an_effect_figure_holds_the_intervals_that_the_findings_rest_on(awkward)
 def test_the_page_answers_first_then_follows_its_order(awkward):
     headings = re.findall(r"<h3[^>]*>([^<]+)", render([awkward.section]))
     assert headings == [
-        "Findings", "Advice", "What matters", "How it depends on the instance", "Checks",
-        "Also drawn", "Failed runs", "Methods",
+        "What was varied", "Findings", "Advice", "The effects", "What they depend on", "Explorer",
+        "Shares of the variance", "The regression", "Also drawn", "Failed runs", "Methods",
     ]  # fmt: skip
 
 
@@ -79,6 +82,42 @@ def test_the_page_answers_first_then_follows_its_order(awkward):
 )
 def test_the_page_says(awkward, words):
     assert words in render([awkward.section])
+
+
+def test_the_opening_names_the_largest_effect_with_the_findings_own_numbers(awkward):
+    first = awkward.section.opening[0]
+    (size,) = re.findall(r"is ([\d.]+% \w+ \(.+?\)) than", first)
+    assert first.startswith("The choice of a:b/.. matters most")
+    assert any(size in each for each in awkward.section.findings)
+    rows = list(csv.DictReader(io.StringIO(awkward.section.items()["overview"].csv)))
+    assert {row["parameter"] for row in rows} == {"größe", "a:b/..", "mean"}
+
+
+def test_the_runs_behind_a_finding_are_the_costs_against_their_instances_mean(awkward):
+    table = awkward.results.runs.table
+    logs = np.log(table["cost"])
+    expected = 100 * np.expm1(logs - logs.groupby(table["instance"]).transform("mean"))
+    rows = list(csv.DictReader(io.StringIO(awkward.section.items()["runs-a-b"].csv)))
+    assert [float(row["against the mean"]) for row in rows] == pytest.approx(list(expected), abs=1e-4)
+
+
+def test_a_rare_classs_interval_does_not_flatten_the_others():
+    points = pd.DataFrame(
+        {"value": [10, 40, 60, 300], "low": [5, 30, 45, -15000], "high": [15, 50, 75, 15600]}
+    )
+    shown = marks.cut_off(points, marks.reach_of(points))
+    assert shown[["low", "high"]].abs().max(axis=None) == 150
+    assert list(shown["cut_high"].notna()) == [False, False, False, True]
+    assert marks.reach_of(points[:3]) > 75
+
+
+def test_a_figure_is_drawn_again_at_another_size(awkward, tmp_path):
+    picture = awkward.section.figures()["overview"]
+    assert Image.open(picture.save(tmp_path / "wide.png", 7, 3)).size == (7 * 220, 3 * 220)
+    assert picture.save(tmp_path / "same.pdf").read_bytes() == picture.pdf
+    for name, size, message in (("a.jpg", 4, "must end in"), ("a.pdf", 180, "in inches")):
+        with pytest.raises(InputError, match=message):
+            picture.save(tmp_path / name, size)
 
 
 def test_the_page_needs_no_drawing_library(awkward):

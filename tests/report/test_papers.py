@@ -18,6 +18,7 @@ from heurlens.report.claims import claims_table
 from heurlens.report.measures import Coefficient, term_key, term_keys
 from heurlens.report.page import render
 from heurlens.report.papers import judge_claims, read_coefficients, read_paper
+from heurlens.report.tables.models import coefficients
 from tests.report import studies
 
 LNS = Space(
@@ -188,9 +189,9 @@ def test_a_shipped_study_has_every_exhibit_and_claim(name, space):
         replace(results, **studies.stepwise(results.explore, lambda table: table["setting"] + 1.0))
     )
     paper, claims = read_paper(name), claims_table([drawn.section])
-    assert drawn.section.comparison.skipped == []
+    assert drawn.section.papers.skipped == []
     assert drawn.faults == []
-    assert sum(len(group.items) for group in drawn.section.comparison.groups) == sum(
+    assert sum(len(group.items) for group in drawn.section.papers.groups) == sum(
         len(exhibit.parts) for exhibit in paper.exhibits.values()
     )
     assert len(claims) == len(paper.claims) > 20
@@ -207,7 +208,7 @@ def test_an_edited_study_loses_only_what_no_longer_suits_it():
     }
     space = Space(tuple(edits.get(factor.name, factor) for factor in LNS if factor.name != "noise"))
     section = studies.drawn(shipped("lns", space, changed=["customers", "destroy", "noise"])).section
-    skipped = "\n".join(section.comparison.skipped)
+    skipped = "\n".join(section.papers.skipped)
     assert (
         "Figure 4: the effect of Greedy (b): it is drawn at a value that the study does not sample" in skipped
     )
@@ -215,3 +216,25 @@ def test_an_edited_study_loses_only_what_no_longer_suits_it():
     assert "no plan named 'extended' was fitted" in skipped
     assert {"corstjens-figure-2e", "corstjens-table-8"} <= section.items().keys()
     assert "no longer applies" in render([section])
+
+
+def test_a_papers_table_has_the_papers_rows_whatever_ours_are(lns):
+    model = lns.model("paper")
+    published = {term: [0, -1, 1] for term in read_coefficients("lns")["paper"]}
+    published[term_key("destroy=RandomRelated")] = [5, 4, 6]
+    assert [row[0] for row in coefficients(model, published, True).rows] == ["RandomRelated"]
+    assert len(coefficients(model, read_coefficients("lns")["paper"], True).rows) == 23
+
+
+@pytest.mark.parametrize("name", ["lns", "ils"])
+def test_each_claim_names_its_exhibit(name):
+    paper = read_paper(name)
+    assert {claim.exhibit for claim in paper.claims} <= set(paper.exhibits)
+
+
+def test_a_claim_says_how_it_was_measured_and_why_it_fails(lns):
+    claims = claims_of(lns)
+    method = claims["method"]["Greedy alone costs more than both repairs at 400 customers (%)"]
+    assert "paper's model" in method
+    assert "The findings' method" in method
+    assert list(claims["reason"] != "") == list(claims["verdict"] != "reproduced")

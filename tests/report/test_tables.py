@@ -85,3 +85,19 @@ def test_latex_compiles_and_fits_an_articles_page(awkward, tmp_path):
     assert [
         points for points in re.findall(r"Overfull \\hbox \(([0-9.]+)pt", said) if float(points) > 3
     ] == []
+
+
+def test_a_coefficients_name_shows_its_transformation():
+    plan = {
+        "effects": ["rate"],
+        "moderators": ["nodes"],
+        "codings": {"nodes": "reciprocal"},
+        "baseline": {"nodes": "log"},
+    }
+    model = study(SPACE, lambda table: 0 * table["rate"], [], {"plan": plan}).model
+    assert {row[0] for row in coefficients(model, {}, False).rows} == {
+        "Intercept",
+        "rate",
+        "log(nodes)",
+        "rate × 1/nodes",
+    }

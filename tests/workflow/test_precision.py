@@ -6,6 +6,7 @@ import signal
 import pandas as pd
 import pytest
 import yaml
+from PIL import Image
 
 import heurlens as hl
 from tests import toy
@@ -59,6 +60,11 @@ def test_the_better_main_machine_changes_with_the_budget(tmp_path):
     found = pd.read_csv(results / "contrasts.csv").query("effect == 'budget:main_machine'").set_index("where")
     assert found["high"]["budget=0.0625"] < 0 < found["low"]["budget=1"]
     assert "reverses with budget" in (results / "findings.md").read_text()
+    toy.call(
+        [*toy.HEURLENS, "figure", str(results / "figures/overview.pdf"), "--width", "7", "--out", "a.png"],
+        tmp_path,
+    )
+    assert Image.open(tmp_path / "a.png").width == 7 * 220
     advice = pd.read_csv(results / "advice.csv").set_index("region")
     assert advice["observed_gain_low"]["budget = 0.0625"] > 0
     assert "in the new runs" in advice["other_outcomes"]["budget = 0.0625"]

@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import pandas as pd
 import pytest
@@ -150,6 +151,12 @@ def test_twenty_kills_lose_only_the_runs_in_flight(tmp_path):
             time.sleep(chance.uniform(0, 0.3))
         assert process.poll() is None
         os.killpg(process.pid, (signal.SIGKILL, signal.SIGINT)[kill % 2])
+        if (
+            kill % 5 < 2
+        ):  # a library that is being imported can swallow Ctrl-C, which a user would press again
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(5)
+            process.send_signal(signal.SIGINT)
         process.wait(60)
     toy.call(commands[0], stormy)
     assert toy.tables(stormy) == toy.tables(calm)

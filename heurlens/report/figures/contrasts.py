@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from heurlens.analysis.contrasts.asking import Contrasts
 from heurlens.analysis.contrasts.groups import Groups
 from heurlens.analysis.contrasts.questions import Answer
+from heurlens.analysis.findings.averages import anchor_of
 from heurlens.analysis.model.agreement import curve
 from heurlens.analysis.model.intervals import Intervals
 from heurlens.analysis.model.model import Model
@@ -18,7 +19,7 @@ from heurlens.design.values import Value, spell
 from heurlens.report.canvas import Sketch
 from heurlens.report.figures import marks
 from heurlens.report.figures.axes import heading, label_rows
-from heurlens.report.figures.effects import extremes, quantity_of
+from heurlens.report.figures.effects import change_in, extremes
 from heurlens.report.style import look
 
 _CURVE_POINTS = 25
@@ -28,13 +29,27 @@ _VALUES_OF_A_GROUP = 5
 def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
     """Each group against the reference: in rows, or along whichever factor is a number."""
     axis, context, scale = answer.axis, answer.context, contrasts.scale
-    anchor = axis.reference
+    # A number is drawn against the group that its finding compares with.
+    anchor = (
+        anchor_of(answer, scale)[0]
+        if axis.bounds and not context and scale.stated(answer.differences).any()
+        else axis.reference
+    )
     others = [group for group in range(len(axis)) if group != anchor]
     if axis.bounds and context:
         swings = np.nan_to_num(np.ptp(answer.against(others, anchor).value, axis=1))
         others = [others[index] for index in sorted(np.argsort(swings)[-2:])]  # more would hide each other
     names, against = [_name(axis, group) for group in others], f"against {axis.phrase(anchor)}"
-    along = context or axis
+    along, plan = context or axis, model.plan
+    # A model that lacks this dependence, or that is of capped times, would seem to contradict the dots.
+    planned = {frozenset(each) for each in (*plan.effects, *plan.unmoderated)}
+    has_it = (
+        not context
+        or frozenset(answer.effect) in planned
+        or (context.name in plan.moderators and frozenset([axis.name]) in planned)
+    )
+    with_model = has_it and not contrasts.uncapped
+    is_curve = bool(along.bounds) and (len(along) > 2 or any(low < high for low, high in along.bounds))
 
     def table(found: Intervals, index: pd.Index) -> pd.DataFrame:
         ends = {"value": found.value, "low": found.low, "high": found.high}
@@ -46,12 +61,12 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
     found, groups = answer.against(others, anchor), [_typical(axis, group) for group in others]
     places: list[Value] = [""]
     if context:
-        places = context.values if context.bounds else [_name(context, at) for at in range(len(context))]
+        places = context.values if is_curve else [_name(context, at) for at in range(len(context))]
     levels = [axis.name, context.name if context else "where"]
     points, lines = table(found, pd.MultiIndex.from_product([names, places], names=levels)), None
-    if points["value"].isna().all():
-        raise InputError("the runs cannot estimate any of it")
-    if not along.bounds:
+    if points["value"].count() < 2:
+        raise InputError("one number needs no figure")
+    if not is_curve:
         at = [_typical(context, each)[0] for each in range(len(context))] if context else places
         points["model"] = scale.shown(modelled(groups, at).value).ravel()
     elif context:
@@ -66,26 +81,27 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
             [names, [axis.values[group] for group in others]], names=levels
         )
         points.loc[(axis.name, axis.values[anchor]), :] = 0.0
-    if contrasts.uncapped:  # the regression is of the capped times, so it is not drawn beside the true ratios
+    if not with_model:
         points = points.drop(columns="model", errors="ignore")
         lines = (
             lines
             if lines is None
             else points.sort_index(level=1, sort_remaining=False).assign(low=np.nan, high=np.nan)
         )
-    quantity = quantity_of(
-        points, "percent" if scale.log else "difference", scale.outcome if scale.log else scale.quantity
-    )
-    most = marks.MOST_CURVES if along.bounds else marks.MOST_SERIES if context else marks.MOST_ROWS
+    data = pd.concat({"contrast": points, "regression": None if not with_model else lines}, names=["source"])
+    reach = marks.reach_of(points)
+    points, lines = marks.cut_off(points, reach), lines if lines is None else marks.cut_off(lines, reach)
+    quantity = change_in(scale, points["high"].max())
+    most = marks.MOST_CURVES if is_curve else marks.MOST_SERIES if context else marks.MOST_ROWS
     shown, note = extremes(points, levels[0], most)
-    rows, more = extremes(points, levels[1], marks.MOST_ROWS) if context and not along.bounds else ([], "")
-    looks = {name: look(place) for place, name in enumerate(shown)} | marks.level_looks(axis.factor)
+    rows, more = extremes(points, levels[1], marks.MOST_ROWS) if context and not is_curve else ([], "")
+    looks = {axis.name: look(0)} | {_name(axis, group): marks.group_look(axis, group) for group in others}
 
     def draw(axes: Axes) -> None:
         heading(
             axes,
             against
-            if contrasts.uncapped
+            if not with_model
             else f"{against} ({'ticks' if lines is None else 'curves'}: regression)",
         )
         dots = {name: points.xs(name, level=0) for name in shown}
@@ -107,20 +123,25 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
         + ("" if lines is None else f"It stands at the median of its range of {along.name}. ")
         + (
             ""
-            if contrasts.uncapped
+            if not with_model
             else "A grey tick is the regression's value."
             if lines is None
             else "Curves are the regression's."
         )
         + f"{note}{more}{marks.curves_note(len(shown)) if lines is not None else ''}"
     )
-    data = pd.concat(
-        {"contrast": points, "regression": None if contrasts.uncapped else lines}, names=["source"]
-    ).reset_index(allow_duplicates=True)
+    if points[["cut_low", "cut_high"]].notna().any(axis=None):
+        reading += " An arrow marks an interval that goes on beyond the axis."
     height = marks.curves_height(len(shown))
     if lines is None:
         height = marks.rows_height(len(rows), len(shown)) if context else marks.rows_height(len(shown))
-    return Sketch(f"Effect of {' by '.join(answer.effect)}", reading, data, draw, height + 0.2)
+    return Sketch(
+        f"Effect of {' by '.join(answer.effect)}",
+        reading,
+        data.reset_index(allow_duplicates=True),
+        draw,
+        height + 0.2,
+    )
 
 
 def _name(groups: Groups, group: int) -> str:

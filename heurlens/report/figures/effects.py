@@ -5,6 +5,7 @@ from itertools import product
 import pandas as pd
 from matplotlib.axes import Axes
 
+from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.model.model import Model
 from heurlens.analysis.wording import as_text
 from heurlens.design.errors import InputError
@@ -161,6 +162,14 @@ def quantity_of(points: pd.DataFrame, measure: str, response: str) -> Quantity:
         return Quantity(f"change in {response}", is_change=True)
     ratios = bool(points["high"].max() > _LARGE_CHANGE)
     return Quantity(f"change in {response} (%{', log scale' * ratios})", True, ratios)
+
+
+def change_in(scale: Scale, largest: float) -> Quantity:
+    """For differences as the findings give them."""
+    ratios = scale.log and bool(largest > _LARGE_CHANGE)
+    return Quantity(
+        f"change in {scale.outcome} (%, log scale)" if ratios else f"change in {scale.quantity}", True, ratios
+    )
 
 
 def _spelt(values: Setting) -> str:

@@ -25,8 +25,8 @@ def coefficients(model: Model, published: Published, response: str) -> Sketch:
         bool(term) and all(model.space[name].role == "parameter" for name, _ in term) for term in model.terms
     ]
     table = with_published(model, published)[own]
-    if table.empty:
-        raise InputError("the model has no parameter")
+    if len(table) < 2:
+        raise InputError("the model has fewer than two coefficients of parameters")
     strongest = np.sort(
         np.argsort(-(table["estimate"] / table["se"]).abs().to_numpy(), kind="stable")[: marks.MOST_ROWS]
     )
@@ -35,7 +35,8 @@ def coefficients(model: Model, published: Published, response: str) -> Sketch:
     if "paper" in table:
         series["paper"] = marks.points(shown, "paper", "paper_low", "paper_high")
     reading = (
-        "A dot is a coefficient on an average instance, against the reference levels, with its 95% interval."
+        "A dot is a coefficient on an average instance, against the reference levels, with its 95% "
+        "interval. A number's is for one unit of what its label says."
     )
     if len(shown) < len(table):
         reading += f" These are the clearest {len(shown)} of {len(table)}."
@@ -57,8 +58,8 @@ def advice(whole: pd.DataFrame) -> Sketch:
         for name in ("predicted", "observed")
         if table[f"{name}_gain"].notna().any()
     }
-    if not series:
-        raise InputError("the advice has no gain")
+    if len(table) < 2 or "observed" not in series:
+        raise InputError("one gain needs no figure")
     reading = (
         "What the best sampled setting gains, "
         + " and ".join({"predicted": "as predicted", "observed": "in new runs"}[name] for name in series)

@@ -16,6 +16,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
+from heurlens.analysis.contrasts.groups import Groups
 from heurlens.design.domains import Levels
 from heurlens.design.space import Factor
 from heurlens.report.figures.axes import Quantity, factor_axis, legend
@@ -26,6 +27,8 @@ MOST_SERIES = 4
 """In one panel. More curves than this get a panel each."""
 MOST_CURVES = 15
 _PANEL_COLUMNS = 3
+_ROUGH = 4
+"""Times the width of the narrower intervals."""
 
 Series = Mapping[str, pd.DataFrame]
 
@@ -39,6 +42,11 @@ def level_looks(factor: Factor) -> dict[str, Look]:
     return {name: look(position) for position, name in enumerate(names)}
 
 
+def group_look(groups: Groups, group: int) -> Look:
+    """A level's own; a range of numbers has that of its place."""
+    return level_looks(groups.factor).get(groups.label(group), look(group))
+
+
 def extremes(scores: pd.Series, most: int) -> tuple[list[Any], str]:
     """The labels to show, lowest score first, and a sentence for the caption if some are left out."""
     ranked = list(scores.dropna().sort_values(kind="stable").index)
@@ -46,6 +54,29 @@ def extremes(scores: pd.Series, most: int) -> tuple[list[Any], str]:
         return ranked, ""
     note = f" Of {len(ranked)} levels, the {most} at the two extremes are drawn; the data have all."
     return ranked[: most - most // 2] + ranked[-(most // 2) :], note
+
+
+def reach_of(points: pd.DataFrame) -> float:
+    """How far from zero an axis need go. A rare class's huge interval must not flatten the others."""
+    halves = (points["high"] - points["low"]) / 2
+    usual = halves[halves > 0].quantile(0.25)
+    telling = (points["low"] * points["high"] > 0) | (halves <= _ROUGH * usual)
+    needed = points[["low", "high"]][telling].abs().max(axis=None)
+    return float(2 * needed) if needed > 0 else math.inf
+
+
+def cut_off(points: pd.DataFrame, reach: float) -> pd.DataFrame:
+    """An interval that is cut gets an arrow, by the columns `cut_low` and `cut_high`."""
+    ends = points[["low", "high"]].clip(-reach, reach)
+    cuts = ends.where(points[["low", "high"]].abs() > reach).add_prefix("cut_")
+    return points.mask(points.abs() > reach).assign(**ends, **cuts)
+
+
+def arrows(axes: Axes, places: ArrayLike, points: pd.DataFrame, colour: str, upright: bool = False) -> None:
+    for name, marker in zip(("cut_low", "cut_high"), "v^" if upright else "<>", strict=True):
+        if name in points and points[name].notna().any():
+            xy = (places, points[name]) if upright else (points[name], places)
+            axes.plot(*xy, linestyle="", marker=marker, markersize=2.5, color=colour)
 
 
 def rows_height(rows: int, series: int = 1) -> float:
@@ -67,6 +98,7 @@ def key(style: Look, line: bool = True) -> Line2D:
 def dots(axes: Axes, rows: ArrayLike, points: pd.DataFrame, style: Look) -> None:
     axes.hlines(rows, points["low"], points["high"], color=style.colour, linewidth=0.9)
     axes.plot(points["value"], rows, linestyle="", **style.point)
+    arrows(axes, rows, points, style.colour)
     _ticks(axes, rows, points)
 
 
@@ -82,6 +114,7 @@ def level_dots(axes: Axes, points: pd.DataFrame, looks: Mapping[str, Look]) -> N
     axes.hlines(range(len(points)), points["low"], points["high"], color=colours, linewidth=0.9)
     for row, (value, style) in enumerate(zip(points["value"], styles, strict=True)):
         axes.plot(value, row, **style.point)
+    arrows(axes, range(len(points)), points, GREY)
     _ticks(axes, range(len(points)), points)
 
 
@@ -130,6 +163,7 @@ def _curve(
         places = over.index.to_numpy(dtype=float)
         axes.vlines(places, over["low"], over["high"], color=style.colour, linewidth=0.9)
         axes.plot(places, over["value"], linestyle="", **style.point)
+        arrows(axes, places, over, style.colour, upright=True)
     axes.grid(axis="y")
 
 

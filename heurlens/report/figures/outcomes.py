@@ -11,20 +11,18 @@ from heurlens.design.growth import Round
 from heurlens.design.space import Space
 from heurlens.report.canvas import Sketch
 from heurlens.report.figures import marks
-from heurlens.report.figures.axes import Quantity, label_axis, legend
+from heurlens.report.figures.axes import label_axis, legend
+from heurlens.report.figures.effects import change_in
 from heurlens.report.style import BLUE, GREY, look
 
 _MOST_CHANGES = 8
-_LARGE_CHANGE = 100
-"""In per cent."""
 
 
 def trade_off(found: TradeOff, space: Space) -> Sketch:
     table = found.table.head(_MOST_CHANGES)
     points = [marks.points(table, f"estimate_{side}", f"low_{side}", f"high_{side}") for side in (1, 2)]
     quantities = [
-        Quantity(f"change in {scale.quantity}", True, scale.log and bool(own["high"].max() > _LARGE_CHANGE))
-        for scale, own in zip(found.scales, points, strict=True)
+        change_in(scale, own["high"].max()) for scale, own in zip(found.scales, points, strict=True)
     ]
     x, y = (quantity.place(own) for quantity, own in zip(quantities, points, strict=True))
     own = marks.level_looks(space[table["parameter"].iloc[0]]) if table["parameter"].nunique() == 1 else {}

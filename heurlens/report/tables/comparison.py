@@ -52,7 +52,7 @@ def by_class(contest: Contest, data: pd.DataFrame, heading: str) -> Table:
     shown = np.r_[: min(len(values), MOST_ROWS) - 1, len(values) - 1]
     values, classes = values[shown], data.iloc[::count].iloc[shown]
     rows = [
-        [name, figure(size), *_to_one_place(own.ravel())]
+        [name, figure(size), *_to_one_place(own.ravel(), contest.scale.is_relative)]
         for name, size, own in zip(classes["class"], classes["instances"], values, strict=True)
     ]
     costs = contest.scale.sign * values
@@ -68,10 +68,10 @@ def by_class(contest: Contest, data: pd.DataFrame, heading: str) -> Table:
     return Table(title, reading, to_csv(data), latex, header, rows, numeric, bold, spans)
 
 
-def _to_one_place(values: np.ndarray) -> list[str]:
+def _to_one_place(values: np.ndarray, is_gap: bool) -> list[str]:
     """With two decimals, or with one from a thousand on, or with as many as three digits of the largest
     take."""
-    largest = np.abs(values).max()
+    largest = np.abs(values).max().clip(1 if is_gap else 0)
     if not 1e-5 < largest < 1e12:
         return list(map(figure, values))
     places = 1 if largest >= 1000 else max(2, 2 - math.floor(math.log10(largest)))

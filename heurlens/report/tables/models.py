@@ -3,11 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from itertools import starmap
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from heurlens.analysis.plan.basis import Basis
 from heurlens.design.exhibits import Thresholds, read_values
 from heurlens.design.regression_options import Coding
 from heurlens.design.values import spell
@@ -21,19 +22,32 @@ if TYPE_CHECKING:
 
 Published = Mapping[frozenset[str], list[float]]
 """By term: a paper's estimate, low and high."""
+_FORMS: dict[str | None, str] = {
+    "log": "log({})",
+    "sqrt": "√{}",
+    "reciprocal": "1/{}",
+    "square": "{}²",
+    "signed_cube_root": "∛{}",
+}
 
 
 def term_names(model: "Model") -> dict[str, str]:
-    """Each coefficient's name as papers write it: a capitalised level that one factor has stands alone."""
+    """Each coefficient's name as papers write it: with a number's transformation, and a capitalised level
+    by itself."""
     owners = Counter(level for _, level in {part for term in model.terms for part in term})
 
-    def short(name: str, level: str | None) -> str:
+    def short(basis: Basis, level: str | None) -> str:
+        name = _FORMS.get(basis.coding.form, "{}").format(basis.name)
         if level is None:
             return name
         return level if owners[level] == 1 and level[:1].isupper() else f"{name}[{level}]"
 
-    names = [" × ".join(starmap(short, term)) or "Intercept" for term in model.terms]
-    return dict(zip(model.fit.table["term"], names, strict=True))
+    terms = model.surface.terms
+    columns = compress(terms.columns, model.surface.kept)
+    names = [
+        " × ".join(short(terms.bases[at], terms.bases[at].labels[k]) for at, k in each) for each in columns
+    ]
+    return dict(zip(model.fit.table["term"], (name or "Intercept" for name in names), strict=True))
 
 
 def with_published(model: "Model", published: Published) -> pd.DataFrame:
@@ -50,7 +64,11 @@ def coefficients(model: "Model", published: Published, significant: bool) -> Tab
     fitted = "converged" if model.fit.converged else "did not converge"
     reading = f"The model is {model.plan.formula}. {_codings(model)}Its fit {fitted}."
     reading += " Errors are the jackknife's, over instances."
-    if significant:
+    if published:  # the paper's own rows, whatever our estimates are
+        listed = data["paper_low"] * data["paper_high"] > 0 if significant else data["paper"].notna()
+        data = data[listed] if listed.any() else data
+        reading += " The rows are those of the paper's table." if listed.any() else ""
+    elif significant:
         data = data[(data["low"] > 0) | (data["high"] < 0)]
         reading += f" Of its {len(names)} intervals, these {len(data)} leave out zero."
     estimate, error, low, high = (

@@ -29,7 +29,7 @@ def test_a_difference_is_stated_with_its_size_and_a_false_lead_is_not_confirmed(
     (_, found), *others = of_kind(result, "difference").iterrows()
     assert not others and found["low"] < -10 < found["high"] and found["rank"] == 1
     numbers = [round(-found[name], 1) for name in ("estimate", "high", "low")]
-    expected = "With method = b, the cost is on average {}% lower than with method = a ({} to {})."
+    expected = "With method = b, the cost is on average {}% lower ({} to {}) than with method = a."
     assert found["sentence"] == expected.format(*numbers)
     assert result.findings.sentences[-1].startswith("fANOVA also pointed to order, where no effect")
     assert all(sentence in result.statements()["findings.md"] for sentence in result.findings.sentences)
@@ -58,7 +58,8 @@ def test_a_parameter_outside_the_plan_is_really_tested_even_if_its_ends_are_alik
         "confirmed",
     ]
     assert re.match(
-        r"With rate from 0\S* to 0\.\d+ or 0\.\d+ to 1, .* higher than with rate from 0\.[34]\d* to 0\.[56]",
+        r"With rate from 0\S* to 0\.\d+ or 0\.\d+ to 1, .* higher \(.*\) "
+        r"than with rate from 0\.[34]\d* to 0\.[56]",
         of_kind(result, "difference")["sentence"].iloc[0],
     )
 
@@ -113,7 +114,7 @@ def test_subsets_are_named_and_like_ones_share_a_sentence():
     )
     assert second.startswith("With any of the four moves sets that include Swap but lack Move, the")
     assert re.match(
-        r"With moves = Move alone, .* higher than with moves = Shift \+ Swap \+ Move \+ Flip", third
+        r"With moves = Move alone, .* higher \(.*\) than with moves = Shift \+ Swap \+ Move \+ Flip", third
     )
 
 
@@ -163,7 +164,10 @@ def test_a_conditional_parameter_is_compared_where_it_is_active_and_forbidden_ce
 @pytest.mark.parametrize(
     ("meaning", "words"),
     [
-        ({"response": "score", "maximise": True}, r"score is on average 1\d\.\d% higher \(better\)"),
+        (
+            {"response": "score", "maximise": True},
+            r"score is on average 1\d\.\d% higher (?=\S+ to \S+; better)",
+        ),
         ({"response": "gap"}, r"gap is on average 1\d\.\d points higher"),
         ({"response": "time (s)", "options": {"absolute_margin": 2}}, r"time is on average 1\d\.\d s higher"),
         ({"cost": lambda exponent: 100 * exponent - 5}, r"cost is on average (9|10)\.\d+ higher"),
@@ -174,7 +178,7 @@ def test_a_conditional_parameter_is_compared_where_it_is_active_and_forbidden_ce
 )
 def test_other_responses_and_designs(meaning, words):
     sentence = study(SPACE, b_by(0.1), ["method"], **meaning).findings.sentences[0]
-    assert re.match(f"With method = b, the {words} than with method = a", sentence)
+    assert re.match(rf"With method = b, the {words} ?\(.*\) than with method = a", sentence)
 
 
 @pytest.mark.parametrize("cost", [7.0, 0.0, -1e9])

@@ -1,0 +1,133 @@
+"""Each parameter's leading comparison, and the few plain lines that open a report."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from heurlens.analysis.advice.recommendation import Advice
+from heurlens.analysis.contrasts.asking import Contrasts
+from heurlens.analysis.contrasts.groups import Groups
+from heurlens.analysis.contrasts.questions import Answer
+from heurlens.analysis.findings.averages import anchor_of
+from heurlens.analysis.model.intervals import Intervals
+from heurlens.analysis.wording import listed, number, spelt
+from heurlens.design.domains import Levels
+from heurlens.design.space import Factor
+
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Leading:
+    """One group of a parameter against another: the pair that its first finding names."""
+
+    axis: Groups
+    group: int
+    anchor: int
+    average: Intervals
+    clear: bool
+    """The average is confirmed. Otherwise only a dependence is."""
+    depends_on: list[str]
+    reach: tuple[float, float] | None
+    """The least and the greatest that this difference clearly is, in any range of those factors."""
+
+    @property
+    def size(self) -> float:
+        return float(np.abs([self.average.value] if self.clear else self.reach or [0]).max())
+
+
+def leading_comparisons(contrasts: Contrasts) -> list[Leading]:
+    """Of the parameters with a confirmed effect.
+
+    Clear averages come first, and the largest first of those.
+    """
+    scale, found = contrasts.scale, []
+    changing = [each for each in contrasts.answers if each.context and scale.stated(each.changes).any()]
+    for overall in contrasts.averages:
+        axis = overall.axis
+        own = [each for each in (*changing, *contrasts.converses) if each.axis.key == axis.key]
+        if clear := bool(scale.stated(overall.differences).any()):
+            anchor, others = anchor_of(overall, scale)
+            against = overall.against(others, anchor)[:, 0]
+            group = others[int(np.where(scale.stated(against), np.abs(against.value), -1).argmax())]
+        elif own:
+            clearest = max(own, key=lambda each: each.differences.least.max())
+            group, anchor = clearest.pairs[clearest.differences.least.max(axis=1).argmax()].tolist()
+        else:
+            continue
+        names = list(dict.fromkeys(each.context.name for each in own if each.context))
+        average = overall.against([group], anchor)[0, 0]
+        found.append(Leading(axis, group, anchor, average, clear, names, _reach(own, group, anchor, average)))
+    return sorted(found, key=lambda each: (not each.clear, -each.size))
+
+
+def _reach(answers: list[Answer], group: int, anchor: int, average: Intervals) -> tuple[float, float] | None:
+    """A range whose estimate is too rough to differ from zero or from the average would only add noise."""
+    values = [float(average.value)]
+    for each in answers:
+        if {group, anchor} == set(each.pairs[each.row(group, anchor)].tolist()):
+            found = each.against([group], anchor)[0]
+            values += found.value[
+                (found.least > 0) | (np.abs(found.value - average.value) > found.half)
+            ].tolist()
+    known = [value for value in values if np.isfinite(value)]
+    return (min(known), max(known)) if known[1:] else None
+
+
+def opening(leading: list[Leading], advice: Advice, contrasts: Contrasts) -> list[str]:
+    """What matters most, by how much, what else does, and what to use."""
+    scale = contrasts.scale
+    if not leading:
+        return [
+            f"No parameter was shown to change the {scale.outcome} by more than a negligible amount.",
+            *_to_use(advice),
+        ]
+    first, axis = leading[0], leading[0].axis
+    lines = [
+        f"The choice of {axis.name}{_levels_of(axis.factor)} "
+        f"matters{' most' if contrasts.averages[1:] else ''}."
+    ]
+    if first.clear:
+        size, bounds = scale.claim(first.average)
+        lines[0] += (
+            f" With {axis.phrase(first.group)}, the {scale.outcome} is {size} {bounds} than with "
+            f"{axis.phrase(first.anchor)}."
+        )
+    if first.depends_on:
+        subject = "That changes" if first.clear else "Its effect has no clear average, and changes"
+        lines[0] += f" {subject} with {listed(first.depends_on, _MOST_NAMED)}."
+    others = {each.axis.name: each for each in reversed(leading) if each.axis.name != axis.name}
+    named = [
+        f"{name} ({number(abs(float(scale.shown(each.average.value))), 2)}{scale.suffix})"
+        if each.clear
+        else name
+        for name, each in reversed(others.items())
+    ]
+    if named:
+        lines.append(f"{'Next come' if named[1:] else 'Next comes'} {listed(named, _MOST_NAMED + 1)}.")
+    return [*lines, *_to_use(advice)]
+
+
+def _levels_of(factor: Factor) -> str:
+    """A set's levels cannot be read without this."""
+    members = factor.domain.members if isinstance(factor.domain, Levels) else ()
+    return f" (which of {listed(members, 5)} are used)" if members[1:] else ""
+
+
+def _to_use(advice: Advice) -> Iterator[str]:
+    if not advice.recommendations:
+        return
+    one = max(advice.recommendations, key=lambda each: each.instances)
+    varies = any(advice.advised(each) != advice.advised(one) for each in advice.recommendations)
+    opening = f"The best setting varies. With {one.label}, " if varies else ""
+    if advice.advised(one) == advice.baseline and advice.against == "the default":
+        line = f"{opening}keep the default."
+    else:
+        gain = (
+            advice.gain_in_short(one)
+            if advice.is_borne_out(one) and (varies or not advice.recommendations[1:])
+            else ""
+        )
+        line = f"{opening}use {spelt(advice.advised(one), advice.varied)}{gain}."
+    yield line[0].upper() + line[1:]
