@@ -66,7 +66,7 @@ class Analysis:
 
     @property
     def caveats(self) -> list[str]:
-        test = f"Saved with them, {FILE_NAME} is a study that would test them."
+        test = f"{FILE_NAME}, which is saved beside the report, is a study that would test them."
         if self.results[REGRESSION].model_fields_set:
             test += " The `regression` options were not used."
         return [f"Exploratory results only: {self.obstacle}. {test}"] if self.obstacle else []

@@ -5,7 +5,9 @@ from functools import partial
 from heurlens.analysis.confirmation import Confirmation
 from heurlens.analysis.contrasts.questions import Answer
 from heurlens.analysis.findings.leading import Leading
+from heurlens.analysis.importance.ablation import Ablation
 from heurlens.analysis.importance.result import Importance
+from heurlens.analysis.wording import spelt
 from heurlens.design import exhibits as kinds
 from heurlens.report.figures import checks, contrasts, estimates, paths, runs, shares
 from heurlens.report.results import StudyResults
@@ -70,7 +72,7 @@ def importance(studio: Studio) -> list[Group]:
             studio.group(
                 "Ablation: from one setting to another",
                 wanted if moves else {},
-                _new(ablation.notes, notes),
+                [*([_ends(ablation)] if moves else []), *_new(ablation.notes, notes)],
                 aside,
             )
         )
@@ -151,13 +153,22 @@ def regression(studio: Studio) -> list[Group]:
 def _fanova(main: Importance) -> str:
     scaled = (
         ""
-        if main.costs == "raw"
+        if main.costs != "min-max"
         else " Each instance's results are first scaled from 0, the best, to 1, the worst."
     )
     return (
         "Functional ANOVA (fANOVA) shares out the variation among the exploring runs to single factors and "
         f"to pairs, written A × B.{scaled} It says where to look, and tests nothing."
     )
+
+
+def _ends(ablation: Ablation) -> str:
+    names = [name for name in ablation.source if ablation.source[name] != ablation.target[name]]
+    rounded = [
+        {name: float(f"{x:.4g}") if isinstance(x, float) else x for name, x in end.items()}
+        for end in (ablation.source, ablation.target)
+    ]
+    return f"The source has {spelt(rounded[0], names)}. The target has {spelt(rounded[1], names)}."
 
 
 def _leading(studio: Studio) -> list[tuple[str, ...]]:

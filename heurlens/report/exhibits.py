@@ -97,12 +97,25 @@ def _opening(results: StudyResults, leading: list[Leading]) -> list[str]:
         if results.comparison and len(confirmation.contrasts.averages) == 1 and not results.space.contexts:
             lines.insert(1, results.comparison.sentences[1])
         return [*unfinished[:1], *(lines if leading or unfinished.empty else lines[1:])]
-    lines = [f"Exploratory only: {_explored(results)[0]}"]
+    main = results.exploration.main
+    shares = zip(main.effects, main.table["share"], main.table["clears_floor"], strict=True)
+    found = [
+        (name, share)
+        for (name, *others), share, clear in shares
+        if clear and not others and results.space[name].role == "parameter"
+    ]
+    lead = "No parameter stands out from the noise."
+    if found:
+        lead = (
+            f"The choice of {found[0][0]} seems to matter most: it explains {found[0][1]:.0%} of the "
+            "variation between runs."
+        )
+    lines = [f"{lead} This is exploratory: no separate runs have confirmed it."]
     if results.comparison:
         lines.append(results.comparison.sentences[0])
     elif results.tuning:
         lines.append(
-            "The best setting that was tried is "
+            "The best setting that the tuner found is "
             f"{spelt(results.tuning.best[0], list(results.tuning.best[0]))}."
         )
     return lines

@@ -20,9 +20,9 @@ def methods(studio: Studio) -> list[Group]:
     versions = ", ".join(f"{name} {version}" for name, version in given.versions.items())
     sentences = [
         *given.sentences,
-        *(["No run failed."] if results.failures.empty and not results.runs.dropped else []),
         *_exploration(results),
         *_confirmation(results),
+        *(["No run failed."] if results.failures.empty and not results.runs.dropped else []),
         f"All random numbers derive from the seed {given.seed}.",
         f"The software was {versions}.",
     ]

@@ -62,8 +62,8 @@ def parameters(results: StudyResults, leading: list[Leading], about: Mapping[str
     data = pd.DataFrame(
         rows, columns=["parameter", "what it is", "values", "default", "largest effect", "changes with"]
     )
-    reading = "The values that were run" + (
-        f", and each one's effect on the {confirmation.contrasts.scale.outcome}." if confirmation else "."
+    reading = "The values that each could take" + (
+        f", and its effect on the {confirmation.contrasts.scale.outcome}." if confirmation else "."
     )
     if any(factor.default_adapts for factor in results.space.parameters):
         reading += " An adaptive default is one that the solver fits to the instance."
@@ -92,7 +92,7 @@ def _values(factor: Factor, results: StudyResults) -> str:
     if not isinstance(domain, Levels):
         seen = sorted(results.runs.table[factor.name].dropna().unique().tolist())
         if factor.as_observed and 1 < len(seen) <= _MOST_LEVELS:
-            return listed([number(each, 6) for each in seen], last="or")
+            return listed([number(each, 6).replace(",", "") for each in seen], last="or")
         return ("always " if factor.constant else "") + stretch(domain.low, domain.high)
     if domain.members[1:]:
         return f"any set of {listed(domain.members)}"
