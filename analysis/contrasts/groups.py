@@ -96,6 +96,12 @@ class Groups:
             return "all" if domain.members[2:] else "both"
         return stretch(*self.bounds[group]) if self.bounds else self.label(group)
 
+    def brief(self, group: int) -> str:
+        """Where there is little room: a range of numbers by its place among the ranges."""
+        if not any(low < high for low, high in self.bounds):
+            return self.short(group)
+        return "lowest" if group == 0 else "highest" if group == len(self) - 1 else "middling"
+
     def phrase(self, *groups: int) -> str:
         """As a sentence has it, after the word `with`."""
         if self.member:

@@ -11,7 +11,7 @@ from heurlens.analysis.contrasts.groups import Groups
 from heurlens.analysis.contrasts.questions import Answer
 from heurlens.analysis.findings.averages import anchor_of
 from heurlens.analysis.model.intervals import Intervals
-from heurlens.analysis.wording import listed, number, spelt
+from heurlens.analysis.wording import listed, spelt
 from heurlens.design.domains import Levels
 from heurlens.design.space import Factor
 
@@ -90,18 +90,18 @@ def opening(leading: list[Leading], advice: Advice, contrasts: Contrasts) -> lis
     ]
     if first.clear:
         size, bounds = scale.claim(first.average)
-        lines[0] += (
-            f" With {axis.phrase(first.group)}, the {scale.outcome} is {size} {bounds} than with "
-            f"{axis.phrase(first.anchor)}."
-        )
+        one, other = (axis.phrase(each) for each in (first.group, first.anchor))
+        if not axis.bounds:  # the first sentence has named the parameter
+            one, other = (each.removeprefix(f"{axis.name} = ") for each in (one, other))
+        lines[0] += f" With {one}, the {scale.outcome} is {size} {bounds} than with {other}."
     if first.depends_on:
         subject = "That changes" if first.clear else "Its effect has no clear average, and changes"
         lines[0] += f" {subject} with {listed(first.depends_on, _MOST_NAMED)}."
     others = {each.axis.name: each for each in reversed(leading) if each.axis.name != axis.name}
     named = [
-        f"{name} ({number(abs(float(scale.shown(each.average.value))), 2)}{scale.suffix})"
+        f"{name} ({scale.claim(each.average)[0].rsplit(' ', 1)[0]})"
         if each.clear
-        else name
+        else f"{name} (depending on {listed(each.depends_on, _MOST_NAMED)})"
         for name, each in reversed(others.items())
     ]
     if named:
@@ -122,7 +122,7 @@ def _to_use(advice: Advice) -> Iterator[str]:
     varies = any(advice.advised(each) != advice.advised(one) for each in advice.recommendations)
     opening = f"The best setting varies. With {one.label}, " if varies else ""
     if advice.advised(one) == advice.baseline and advice.against == "the default":
-        line = f"{opening}keep the default."
+        line = f"{opening}keep the default: {spelt(advice.baseline, advice.varied)}."
     else:
         gain = (
             advice.gain_in_short(one)

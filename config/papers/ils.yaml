@@ -16,9 +16,9 @@ factors:
   p_max: How many times as large a perturbation may grow
   rna_max: The moves without improvement that end a descent
   iter_max: The descents without a new best solution after which the perturbation grows
-  jobs: The instance's jobs
-  machines: Its machines
-  setup_max: Its longest setup time
+  jobs: The number of jobs
+  machines: The number of machines
+  setup_max: The longest setup time
 
 exhibits:
   corstjens-listing-3:

@@ -13,14 +13,14 @@ about: >-
 
 factors:
   destroy: The operators that remove customers from their routes
-  repair: The operators that put them back
+  repair: The operators that put removed customers back into routes
   regret_rule: How Regret2 ranks a customer who fits no route in use
   determinism: How strictly Worst and Related follow their rankings
   noise: The randomness added to insertion costs
   cooling_rate: What the annealing's temperature is multiplied by at each step
   start_temperature: How much worse a solution may be, and still be accepted at the start
   removal_min: The least share of the customers that is removed
-  removal_max: The greatest share
+  removal_max: The greatest share of the customers that is removed
   customers: The instance's size
   runtime: The paper's time limit in seconds, which sets the budget
   mean_demand: A customer's mean demand
@@ -127,7 +127,6 @@ claims:
       variant: uniform
       as_sampled: main
       exhibit: corstjens-listing-2
-      cause: Even weights let a few small instances decide a share, so it changes from sample to sample.
     claims:
       - {claim: Share of all main effects (%), paper: 60.56, order: 1}
       - {claim: Share of all pairs (%), paper: 16.54, order: 2}

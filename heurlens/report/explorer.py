@@ -28,7 +28,7 @@ def describe(confirmation: "Confirmation", runs: Runs) -> dict[str, Any] | None:
     against."""
     instances, advice = instances_of(runs), confirmation.advice
     shown = instances.iloc[[_middling(instances, confirmation.model)]]
-    advised = [one.setting for one in advice.recommendations if within(one.region, shown).all()]
+    advised = [advice.advised(one) for one in advice.recommendations if within(one.region, shown).all()]
     found, scale = (
         describe_model(confirmation.model, runs, advised[0] if advised else {}),
         confirmation.contrasts.scale,

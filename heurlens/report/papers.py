@@ -64,7 +64,7 @@ def why_incomparable(results: StudyResults) -> str:
 
 
 def judge_claims(paper: Paper, results: StudyResults) -> tuple[pd.DataFrame, list[str]]:
-    """A row a claim, and a sentence for each that this study cannot measure."""
+    """One row per claim, and a sentence for each that this study cannot measure."""
     rows, skipped = [], []
     for claim in paper.claims:
         try:
@@ -82,7 +82,9 @@ def _judge(claim: AnyClaim, paper: Paper, results: StudyResults) -> dict[str, ob
         as_sampled = claim.model_copy(update={"variant": claim.as_sampled}).measure(results).value
     never = "The range searched has no value from which on it holds." if math.isinf(ours.value) else ""
     verdict = Verdict.INCOMPARABLE if incomparable else judge(ours, target, as_many_runs)
-    failing = verdict not in (Verdict.REPRODUCED, Verdict.INCOMPARABLE)
+    reason = "" if verdict in (Verdict.REPRODUCED, Verdict.INCOMPARABLE) else explain(verdict, ours, target)
+    if verdict in (Verdict.SAME_DIRECTION, Verdict.NOT_REPRODUCED):
+        reason += f" {claim.cause or 'We have not found the cause.'}"
     return {
         "study": results.name,
         "claim": claim.claim,
@@ -97,6 +99,6 @@ def _judge(claim: AnyClaim, paper: Paper, results: StudyResults) -> dict[str, ob
         "ours_as_sampled": as_sampled,
         "note": " ".join(filter(None, [claim.note, never, incomparable])),
         "method": claim.method(results),
-        "reason": f"{explain(verdict, ours, target)} {claim.cause}".strip() if failing else "",
+        "reason": reason,
         "exhibit": claim.exhibit,
     }

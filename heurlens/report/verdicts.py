@@ -76,7 +76,8 @@ def explain(verdict: Verdict, ours: Estimate, target: Target) -> str:
         accepted = span(target.low, target.high)
     side = "below" if ours.value < target.low else "above"
     if verdict is Verdict.SAME_DIRECTION:
-        return f"The effect is there, but ours is {side} the values that count as the paper's, {accepted}."
+        size = "smaller" if abs(ours.value) < min(abs(target.low), abs(target.high)) else "larger"
+        return f"Ours points the same way, but is {size}; {accepted} would count as reproduced."
     if verdict is Verdict.TOO_FEW_RUNS and not math.isnan(ours.low):
         other = "values that do not" if target.neutral is None else f"no effect ({figure(target.neutral)})"
         return f"Our interval holds both values that bear it out ({accepted}) and {other}."

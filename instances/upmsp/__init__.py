@@ -17,5 +17,5 @@ PROBLEM = Problem(
     write=write,
     check=check,
     picture=picture,
-    cost="the makespan",
+    cost="the makespan, the time at which the last machine finishes",
 )

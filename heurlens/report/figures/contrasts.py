@@ -46,7 +46,7 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
     has_it = (
         not context
         or frozenset(answer.effect) in planned
-        or (context.name in plan.moderators and frozenset([axis.name]) in planned)
+        or (context.name in plan.moderators and (axis.name,) in plan.effects)
     )
     with_model = has_it and not contrasts.uncapped
     is_curve = bool(along.bounds) and (len(along) > 2 or any(low < high for low, high in along.bounds))
@@ -119,7 +119,8 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
         quantity.mark(axes, axes.xaxis, 4)
 
     reading = (
-        f"A dot is the {quantity.label} {against} in the runs themselves, with the findings' interval. "
+        f"A dot is the change in the {scale.outcome} {against}, measured in the runs themselves, with "
+        "the findings' interval. "
         + ("" if lines is None else f"It stands at the median of its range of {along.name}. ")
         + (
             ""

@@ -8,7 +8,6 @@ from matplotlib.transforms import blended_transform_factory
 
 from heurlens.analysis.findings.leading import Leading
 from heurlens.analysis.findings.scale import Scale
-from heurlens.analysis.wording import number
 from heurlens.design.errors import InputError
 from heurlens.report.canvas import Sketch
 from heurlens.report.figures import marks
@@ -41,7 +40,8 @@ def overview(leading: list[Leading], scale: Scale) -> Sketch:
         label_rows(axes, [""] * len(shown))
         beside = blended_transform_factory(axes.transAxes, axes.transData)
         for place, row in enumerate(shown.itertuples()):
-            pair = f"{shorten(row.a, 16)} vs {shorten(row.b, 16)}"
+            own = leading[place]
+            pair = " vs ".join(shorten(own.axis.brief(each), 16) for each in (own.group, own.anchor))
             axes.text(
                 -0.02,
                 place - 0.03,
@@ -52,9 +52,8 @@ def overview(leading: list[Leading], scale: Scale) -> Sketch:
                 weight="bold",
             )
             axes.text(-0.02, place + 0.03, pair, transform=beside, ha="right", va="top", color=GREY, size=7.5)
-            if np.isfinite(row.value):
-                size = f"{'+' if row.value > 0 else ''}{number(row.value, 2)}{'%' if scale.log else ''}"
-                axes.text(1.02, place, size, transform=beside, va="center", color=INK)
+            size = _signed(own, scale) if own.clear else "varies"
+            axes.text(1.02, place, size, transform=beside, va="center", color=INK)
         quantity.mark(axes, axes.xaxis, 4)
         if placed["least"].notna().any():
             keys = {
@@ -71,6 +70,13 @@ def overview(leading: list[Leading], scale: Scale) -> Sketch:
         reading += (
             " A pale bar spans that change over the instances and settings on which it was shown to depend."
         )
+    if any(each.axis.brief(0) != each.axis.short(0) for each in leading[:_MOST_ROWS]):
+        reading += " Highest and lowest are the outer ranges of a number."
     if len(shown) < len(data):
         reading += f" These are the largest {len(shown)} of {len(data)}."
     return Sketch("The confirmed effects", reading, data, draw, 0.55 + 0.29 * max(len(shown), 2))
+
+
+def _signed(leading: Leading, scale: Scale) -> str:
+    """With the digits that the sentences have."""
+    return ("+" if leading.average.value > 0 else "−") + scale.claim(leading.average)[0].split()[0]

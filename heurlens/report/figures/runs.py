@@ -84,7 +84,10 @@ def behind(contrasts: Contrasts, answer: Answer) -> Sketch:
         if pair:
             legend(
                 axes,
-                {name: marks.key(looks[name]._replace(marker="o"), line=False) for name in series},
+                {
+                    name: marks.key(looks[name]._replace(marker="o", hollow=False), line=False)
+                    for name in series
+                },
                 axis.name,
             )
 

@@ -39,8 +39,9 @@ def parameters(results: StudyResults, leading: list[Leading], about: Mapping[str
             effect = (
                 f"{confirmation.contrasts.scale.claim(own.average)[0]}, for {pair}"
                 if own.clear
-                else "none on average"
+                else "no clear average"
             )
+            effect += f"; changes with {listed(own.depends_on)}" if own.depends_on else ""
         default = (
             "adaptive"
             if factor.default_adapts
@@ -56,12 +57,9 @@ def parameters(results: StudyResults, leading: list[Leading], about: Mapping[str
                 values,
                 "" if factor.constant else default,
                 effect,
-                listed(own.depends_on if own else []),
             )
         )
-    data = pd.DataFrame(
-        rows, columns=["parameter", "what it is", "values", "default", "largest effect", "changes with"]
-    )
+    data = pd.DataFrame(rows, columns=["parameter", "what it is", "values", "default", "largest effect"])
     reading = "The values that each could take" + (
         f", and its effect on the {confirmation.contrasts.scale.outcome}." if confirmation else "."
     )
