@@ -39,15 +39,16 @@ def end_session(session: int) -> None:
 @contextmanager
 def guarded(session_or_folder: int | str) -> Iterator[None]:
     line = json.dumps(session_or_folder).encode() + b"\n"
-    os.write(_pipe(), b"+" + line)
+    os.write(pipe_to_guard(), b"+" + line)
     try:
         yield
     finally:
-        os.write(_pipe(), b"-" + line)
+        os.write(pipe_to_guard(), b"-" + line)
 
 
 @cache
-def _pipe() -> int:
+def pipe_to_guard() -> int:
+    """The first call starts the guard."""
     reading, writing = os.pipe()
     # The shell puts the guard in the background, so that we need never wait for it.
     command = ["/bin/sh", "-c", 'exec 3<&0; "$0" -P "$1" <&3 >/dev/null 2>&1 &', sys.executable, __file__]

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from heurlens.solvers.external.clock import Clock, Limits
-from heurlens.solvers.external.guard import end_session, guarded
+from heurlens.solvers.external.guard import end_session, guarded, pipe_to_guard
 
 MAX_OUTPUT = 4_000
 """Bytes kept from the end of each stream."""
@@ -24,6 +24,7 @@ def started(
     command: Sequence[str], folder: Path, stdin: int = subprocess.DEVNULL
 ) -> Iterator[subprocess.Popen[bytes]]:
     """The command, running in a session of its own. Leaving the block ends the whole session."""
+    pipe_to_guard()  # started any later, it would leave the process unguarded for some milliseconds
     pipe = subprocess.PIPE
     process = subprocess.Popen(
         command, bufsize=0, cwd=folder, stdin=stdin, stdout=pipe, stderr=pipe, start_new_session=True

@@ -160,10 +160,11 @@ def test_the_runner_does_not_outlive_us(tmp_path, ending):
     code = (
         "import pathlib, signal; from heurlens.solvers.external.processes import started\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "with started(['./runner'], pathlib.Path()) as runner: runner.stdout.read()"
+        "with started(['./runner'], pathlib.Path()) as runner:\n"
+        "    open('entered', 'w'); runner.stdout.read()"
     )
     with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, stderr=subprocess.DEVNULL) as caller:
-        eventually((tmp_path / "child").exists)
+        eventually(lambda: (tmp_path / "child").exists() and (tmp_path / "entered").exists())
         child = int((tmp_path / "child").read_text())
         assert is_running(child)
         caller.send_signal(ending)
