@@ -1,7 +1,7 @@
-"""Four floats in one vector register, so that a kernel can test four customers at once.
+"""Eight floats in vector registers, so that a kernel can test eight customers at once.
 
 Numba vectorises only long, plain loops, and a route is a short linked list. Here `+`, `-`, `<`, `<=`, `!=`,
-`&`, `min` and `max` work lane by lane, and a single float stands for four equal lanes. Each lane holds
+`&`, `min` and `max` work lane by lane, and a single float stands for eight equal lanes. Each lane holds
 exactly what scalar code would give, on any CPU.
 """
 
@@ -9,11 +9,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-LANES = 4
+LANES = 8
 Lanes = Any
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
@@ -27,6 +28,8 @@ class _VectorType(types.Type):  # type: ignore[misc]
 
 
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.layout))
+NUMBERS = tuple(map(float, range(LANES)))
+"""Each lane's own."""
 _FLOATS = _VectorType("float_lanes", ir.DoubleType())
 _TRUTHS = _VectorType("truth_lanes", ir.IntType(1))
 
@@ -56,20 +59,60 @@ def _define(function: Any, operand: Any, result: Any, emit: Callable[..., Any]) 
         lower_builtin(function, *pair)(_lowering(emit))
 
 
+def _lesser(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
 _define(operator.add, _FLOATS, _FLOATS, ir.IRBuilder.fadd)
 _define(operator.sub, _FLOATS, _FLOATS, ir.IRBuilder.fsub)
 _define(operator.lt, _FLOATS, _TRUTHS, lambda builder, a, b: builder.fcmp_ordered("<", a, b))
 _define(operator.le, _FLOATS, _TRUTHS, lambda builder, a, b: builder.fcmp_ordered("<=", a, b))
 _define(operator.ne, _FLOATS, _TRUTHS, lambda builder, a, b: builder.fcmp_ordered("!=", a, b))
 _define(operator.and_, _TRUTHS, _TRUTHS, ir.IRBuilder.and_)
-_define(min, _FLOATS, _FLOATS, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+_define(min, _FLOATS, _FLOATS, _lesser)
 _define(max, _FLOATS, _FLOATS, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 
 
 @intrinsic
-def lanes(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    signature = _FLOATS(*[types.float64] * LANES)
-    return signature, lambda context, builder, _, values: _pack(builder, values)
+def lanes(typing: Any, numbers: Any) -> Any:
+    """Of a tuple of floats, which is repeated until it fills them."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _pack(
+            builder, [builder.extract_value(values[0], lane % len(numbers)) for lane in range(LANES)]
+        )
+
+    return _FLOATS(numbers), lower
+
+
+@intrinsic
+def gather(typing: Any, matrix: Any, rows: Any, block: Any, column: Any) -> Any:
+    """`matrix[row, column]` for each of a block of `rows`."""
+
+    def item(matrix: Any, rows: Any, index: int, column: Any) -> Any:
+        return matrix[rows[np.uint64(index)], np.uint32(column)]
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first, kinds = builder.mul(values[2], values[2].type(LANES)), types.float64(*signature.args)
+        places = [builder.add(first, first.type(lane)) for lane in range(LANES)]
+        return _pack(
+            builder,
+            [context.compile_internal(builder, item, kinds, [*values[:2], at, values[3]]) for at in places],
+        )
+
+    return _FLOATS(matrix, rows, types.intp, column), lower
+
+
+@intrinsic
+def least_lane(typing: Any, vector: Any) -> Any:
+    def emit(builder: Any, vector: Any) -> Any:
+        width = LANES
+        while width := width // 2:
+            order = ir.Constant(ir.VectorType(ir.IntType(32), LANES), [lane ^ width for lane in range(LANES)])
+            vector = _lesser(builder, vector, builder.shuffle_vector(vector, vector, order))
+        return builder.extract_element(vector, ir.IntType(32)(0))
+
+    return types.float64(_FLOATS), _lowering(emit)
 
 
 @intrinsic

@@ -3,9 +3,9 @@
 import numpy as np
 
 from heurlens.solvers.jit import inlined, kernel
-from heurlens.solvers.lns.insertion import cheapest_insertion, gather_block
-from heurlens.solvers.lns.lanes import LANES, lane_of
-from heurlens.solvers.lns.network import Network
+from heurlens.solvers.lns.insertion import cheapest_insertion, put_in_slot
+from heurlens.solvers.lns.lanes import LANES, NUMBERS, Lanes, lane_of, lanes, least_lane, load, spread, where
+from heurlens.solvers.lns.network import DEPOT, Network
 from heurlens.solvers.lns.options import REGRET2
 from heurlens.solvers.lns.solution import Solution, insert, is_empty, measure
 from heurlens.solvers.lns.table import Table, enter_route, fill, list_unserved, update_route, vacate
@@ -31,7 +31,7 @@ def repair(
     """
     fleet = solution.totals.fleet
     last_empty = first_empty_route(solution, 0) if operator == REGRET2 and not textbook_regret else fleet
-    list_unserved(solution, table)
+    list_unserved(network, solution, table)
     table.shape.routes = fleet
     while table.shape.routes > last_empty + 1 and is_empty(solution, table.shape.routes - 1):
         table.shape.routes -= 1
@@ -49,11 +49,11 @@ def repair(
 @inlined
 def greedy_choice(table: Table) -> int:
     """The least cost, then the lowest customer."""
-    chosen, least = NOBODY, np.inf
-    for slot in range(LANES * table.shape.blocks):
-        if table.best[slot] < least:
-            chosen, least = slot, table.best[slot]
-    return chosen
+    least, chosen = spread(np.inf), spread(np.inf)
+    for block in range(table.shape.blocks):
+        best = load(table.best, block)
+        least, chosen = min(best, least), where(best < least, float(LANES * block), chosen)
+    return cheapest_slot(least, chosen)
 
 
 @inlined
@@ -62,20 +62,34 @@ def regret_choice(table: Table) -> int:
 
     The regret is infinite for a customer with one route, and NaN, so never chosen, for one with none.
     """
-    chosen, largest, least = NOBODY, 0.0, np.inf
-    for slot in range(LANES * table.shape.blocks):
-        regret = table.second[slot] - table.best[slot]
-        if regret >= largest and (regret > largest or table.best[slot] < least):
-            chosen, largest, least = slot, regret, table.best[slot]
-    return chosen
+    regrets = spread(0.0)
+    for block in range(table.shape.blocks):
+        regrets = max(load(table.second, block) - load(table.best, block), regrets)
+    largest = -least_lane(0.0 - regrets)
+    least, chosen = spread(np.inf), spread(np.inf)
+    for block in range(table.shape.blocks):
+        best = load(table.best, block)
+        best = where(largest <= load(table.second, block) - best, best, np.inf)
+        least, chosen = min(best, least), where(best < least, float(LANES * block), chosen)
+    return cheapest_slot(least, chosen)
+
+
+@inlined
+def cheapest_slot(costs: Lanes, firsts: Lanes) -> int:
+    """Of each lane's least cost and the first slot of the first block that has it."""
+    slots = firsts + lanes(NUMBERS)
+    slot = least_lane(where(costs <= least_lane(costs), slots, np.inf))
+    return int(slot) if slot < np.inf else NOBODY
 
 
 @inlined
 def insert_at_best(network: Network, solution: Solution, table: Table, slot: int) -> int:
     """Returns the route."""
-    customer, block = table.customers[slot], gather_block(network, table.customers, slot // LANES)
-    route = vacate(table, slot)
-    after = lane_of(cheapest_insertion(network, solution, block, route)[1], slot % LANES)
+    customer, route = table.waiting.customers[slot], vacate(table, slot)
+    after = lane_of(
+        cheapest_insertion(network, solution, table.waiting, slot // LANES, route)[1], slot % LANES
+    )
+    put_in_slot(network, table.waiting, slot, np.uint32(DEPOT))
     insert(network, solution, customer, np.uint32(after))
     return route
 

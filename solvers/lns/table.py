@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurlens.solvers.jit import inlined
-from heurlens.solvers.lns.insertion import cheapest_insertion, gather_block
-from heurlens.solvers.lns.lanes import LANES, Lanes, any_lane, lanes, load, spread, store
+from heurlens.solvers.lns.insertion import Waiting, cheapest_insertion, new_waiting, put_in_slot
+from heurlens.solvers.lns.lanes import LANES, NUMBERS, any_lane, lanes, load, spread, store, where
 from heurlens.solvers.lns.network import DEPOT, Network
 from heurlens.solvers.lns.solution import UNSERVED, Solution, is_empty
 from heurlens.solvers.randomness import State, random_unit
@@ -16,8 +16,7 @@ SHAPE = np.dtype([("blocks", "i8"), ("stride", "i8"), ("routes", "i8")])
 
 
 class Table(NamedTuple):
-    customers: NDArray[np.uint32]
-    """By slot, in rising order. A vacant slot holds the depot, which fits nowhere."""
+    waiting: Waiting
     costs: NDArray[np.float64]
     """Laid out as (block of slots, route, lane). Infinite where the customer does not fit."""
     best: NDArray[np.float64]
@@ -28,9 +27,9 @@ class Table(NamedTuple):
 
 
 def new_table(customers: int) -> Table:
-    slots = customers + LANES
+    slots = (customers // LANES + 1) * LANES
     return Table(
-        np.empty(slots, "u4"),
+        new_waiting(slots),
         np.empty(slots * customers),
         np.empty(slots),
         np.empty(slots),
@@ -39,14 +38,14 @@ def new_table(customers: int) -> Table:
 
 
 @inlined
-def list_unserved(solution: Solution, table: Table) -> None:
-    count = 0
+def list_unserved(network: Network, solution: Solution, table: Table) -> None:
+    count, customers = 0, table.waiting.customers
     for customer in range(1, solution.totals.customers + 1):
-        table.customers[count] = customer
+        customers[count] = customer
         count += solution.stops[customer].route == UNSERVED
-    for slot in range(count, count + LANES):
-        table.customers[slot] = DEPOT
     table.shape.blocks, table.shape.stride = (count + LANES - 1) // LANES, solution.totals.fleet
+    for slot in range(LANES * table.shape.blocks):
+        put_in_slot(network, table.waiting, slot, customers[slot] if slot < count else np.uint32(DEPOT))
 
 
 @inlined
@@ -55,12 +54,13 @@ def fill(
 ) -> None:
     """Enters the first `shape.routes` routes, but no empty one after `last_empty`."""
     for block in range(table.shape.blocks):
-        customers, first = gather_block(network, table.customers, block), block * table.shape.stride
+        first = block * table.shape.stride
         for route in range(table.shape.routes):
             costs = spread(np.inf)
             if route <= last_empty or not is_empty(solution, route):
-                costs = with_noise(cheapest_insertion(network, solution, customers, route)[0], noise, state)
+                costs = cheapest_insertion(network, solution, table.waiting, block, route)[0]
             store(table.costs, first + route, costs)
+        add_noise(table, first, table.shape.routes, noise, state)
         find_best_two(table, block)
 
 
@@ -71,9 +71,9 @@ def enter_route(
     """Enters an empty route that `fill` left out."""
     table.shape.routes = max(table.shape.routes, route + 1)
     for block in range(table.shape.blocks):
-        customers = gather_block(network, table.customers, block)
-        costs, _ = cheapest_insertion(network, solution, customers, route)
-        store(table.costs, block * table.shape.stride + route, with_noise(costs, noise, state))
+        cell = block * table.shape.stride + route
+        store(table.costs, cell, cheapest_insertion(network, solution, table.waiting, block, route)[0])
+        add_noise(table, cell, 1, noise, state)
         find_best_two(table, block)
 
 
@@ -84,23 +84,27 @@ def update_route(network: Network, solution: Solution, table: Table, route: int)
         cell = block * table.shape.stride + route
         old = load(table.costs, cell)
         if any_lane(old < np.inf):
-            customers = gather_block(network, table.customers, block)
-            new, _ = cheapest_insertion(network, solution, customers, route)
+            new, _ = cheapest_insertion(network, solution, table.waiting, block, route)
             store(table.costs, cell, new)
             if any_lane((new != old) & (min(old, new) <= load(table.second, block))):
                 find_best_two(table, block)
 
 
 @inlined
-def with_noise(costs: Lanes, noise: float, state: State) -> Lanes:
-    if noise and any_lane(costs < np.inf):
-        return costs + lanes(
-            noise * (2 * random_unit(state) - 1),
-            noise * (2 * random_unit(state) - 1),
-            noise * (2 * random_unit(state) - 1),
-            noise * (2 * random_unit(state) - 1),
-        )
-    return costs
+def add_noise(table: Table, first: int, count: int, noise: float, state: State) -> None:
+    """To some cells of one block. Numbers are drawn for four customers at a time, if any of them fits."""
+    for four in range(0, LANES if noise else 0, 4):
+        own = (float(four) <= lanes(NUMBERS)) & (lanes(NUMBERS) < four + 4.0)
+        for cell in range(first, first + count):
+            costs = load(table.costs, cell)
+            if any_lane(own & (costs < np.inf)):
+                drawn = jitter(noise, state), jitter(noise, state), jitter(noise, state), jitter(noise, state)
+                store(table.costs, cell, where(own, costs + lanes(drawn), costs))
+
+
+@inlined
+def jitter(noise: float, state: State) -> float:
+    return noise * (2 * random_unit(state) - 1)
 
 
 @inlined
@@ -116,13 +120,12 @@ def find_best_two(table: Table, block: int) -> None:
 
 @inlined
 def vacate(table: Table, slot: int) -> int:
-    """Takes a customer out of the table, and returns the first of its best routes."""
+    """Takes a customer's costs out of the table, and returns the first of its best routes."""
     best, chosen = table.best[slot], 0
     first = slot // LANES * table.shape.stride * LANES + slot % LANES
     for route in range(table.shape.routes - 1, -1, -1):
         cell = np.uint64(first + LANES * route)
         chosen = route if table.costs[cell] == best else chosen
         table.costs[cell] = np.inf
-    table.customers[slot] = DEPOT
     table.best[slot] = table.second[slot] = np.inf
     return chosen
