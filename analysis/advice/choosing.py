@@ -49,8 +49,15 @@ def advise(contrasts: Contrasts, verdicts: list[Verdict]) -> Advice:
     for choice, region in regions:
         inside, setting = splitter.inside(*region), predictor.setting(choice)
         count = runs.rows(inside[runs.units]).distinct_instances if space.contexts else int(inside.sum())
-        ties, predicted = _ties(predictor, choice, inside), _predicted(predictor, setting, baseline, inside)
-        found.append(Recommendation(region, describe(region, comparable), count, setting, ties, predicted))
+        (ties, free), predicted = (
+            _ties(predictor, choice, inside),
+            _predicted(predictor, setting, baseline, inside),
+        )
+        found.append(
+            Recommendation(
+                region, describe(region, comparable), count, setting, ties, predicted, indifferent=free
+            )
+        )
     said = [
         *remarks(runs, varied, baseline, any(one.setting != baseline for one in found)),
         *(f"The advice avoids {rule.text}, where runs fail." for rule in failing),
@@ -101,11 +108,11 @@ def _predicted(
     )
 
 
-def _ties(predictor: Predictor, choice: Choice, instances: Mask) -> list[str]:
-    """The changes of one parameter that are not clearly for the worse."""
+def _ties(predictor: Predictor, choice: Choice, instances: Mask) -> tuple[list[str], tuple[str, ...]]:
+    """The changes of one parameter that are not clearly for the worse, and the parameters with no other."""
     others = predictor.neighbours(choice)
     if not others:
-        return []
+        return [], ()
     excess = predictor.excess(others, choice, instances)
     worse = predictor.contrasts.scale.stated(excess) | ~np.isfinite(excess.value)
     worse |= predictor.objections(others, instances) > predictor.objections([choice], instances)
@@ -124,4 +131,9 @@ def _ties(predictor: Predictor, choice: Choice, instances: Mask) -> list[str]:
                 found.append(amount(axis.factor, stretch(axis.bounds[low][0], axis.bounds[high][1])))
         elif rivals := sorted(set(groups) - {own}):
             found.append(axis.phrase(*rivals))
-    return found
+    bound = {
+        axis.name
+        for axis, groups in zip(predictor.axes, close.T, strict=True)
+        if len(set(groups)) < len(axis)
+    }
+    return found, tuple(dict.fromkeys(axis.name for axis in predictor.axes if axis.name not in bound))

@@ -34,6 +34,8 @@ class Recommendation:
     checked_on: int = 0
     failed: int = 0
     """Further instances of the check, on which the setting gave no result."""
+    indifferent: tuple[str, ...] = ()
+    """The parameters whose values all tie."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +108,7 @@ class Advice:
                 one.label, one.instances, spelt(self.advised(one), list(one.setting)),
                 "; ".join(one.ties) if self.is_borne_out(one) else "", self.against,
                 self._gain(one.predicted)[0], *self._gain(one.observed), one.checked_on, self.scale.unit,
-                spelt(one.setting, list(one.setting)), self._price(place),
+                spelt(one.setting, list(one.setting)), self.price(place),
             )
             for place, one in enumerate(self.recommendations)
         ]  # fmt: skip
@@ -149,7 +151,7 @@ class Advice:
                 parts += ["That is the default."] if self.against == "the default" else []
             elif gains:
                 parts.append(f"Its gain over {self.against} is {' and '.join(gains)}.")
-            if price := self._price(place):
+            if price := self.price(place):
                 parts.append(f"Against {self.against}, {price}.")
             if one.ties:
                 parts.append(
@@ -171,7 +173,7 @@ class Advice:
             else f", for a predicted gain of {size} over {against}"
         )
 
-    def _price(self, place: int) -> str:
+    def price(self, place: int) -> str:
         """What following this recommendation does to the further outcomes."""
         one = self.recommendations[place]
         if self.advised(one) == self.baseline:

@@ -38,6 +38,7 @@ def remarks(runs: Runs, varied: list[str], baseline: Setting, has_gains: bool) -
         found.append(f"For want of a default, gains are measured against a reference setting with {named}.")
     if outside := runs.unsampled(baseline):
         found.append(
-            f"No gain is predicted, because the default of {listed(outside)} is not among the sampled values."
+            f"The gain cannot be predicted, because the default of {listed(outside)} is not among the "
+            "sampled values."
         )
     return found

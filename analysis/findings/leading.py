@@ -10,10 +10,11 @@ from heurlens.analysis.contrasts.asking import Contrasts
 from heurlens.analysis.contrasts.groups import Groups
 from heurlens.analysis.contrasts.questions import Answer
 from heurlens.analysis.findings.averages import anchor_of
+from heurlens.analysis.findings.dependences import clearest_change
 from heurlens.analysis.model.intervals import Intervals
-from heurlens.analysis.wording import listed, spelt
+from heurlens.analysis.wording import level, listed
 from heurlens.design.domains import Levels
-from heurlens.design.space import Factor
+from heurlens.design.space import Factor, Space
 
 _MOST_NAMED = 3
 
@@ -53,23 +54,29 @@ def leading_comparisons(contrasts: Contrasts) -> list[Leading]:
             group = others[int(np.where(scale.stated(against), np.abs(against.value), -1).argmax())]
         elif own:
             clearest = max(own, key=lambda each: each.differences.least.max())
-            group, anchor = clearest.pairs[clearest.differences.least.max(axis=1).argmax()].tolist()
+            row = int(clearest.differences.least.max(axis=1).argmax())
+            if clearest.steps.size and not clearest.differences.least.max() > 0:
+                row = clearest_change(clearest, scale)[0]
+            group, anchor = clearest.pairs[row].tolist()
         else:
             continue
         names = list(dict.fromkeys(each.context.name for each in own if each.context))
         average = overall.against([group], anchor)[0, 0]
-        found.append(Leading(axis, group, anchor, average, clear, names, _reach(own, group, anchor, average)))
+        reach = _reach(own, group, anchor, average, False) or _reach(own, group, anchor, average, not clear)
+        found.append(Leading(axis, group, anchor, average, clear, names, reach))
     return sorted(found, key=lambda each: (not each.clear, -each.size))
 
 
-def _reach(answers: list[Answer], group: int, anchor: int, average: Intervals) -> tuple[float, float] | None:
-    """A range whose estimate is too rough to differ from zero or from the average would only add noise."""
+def _reach(
+    answers: list[Answer], group: int, anchor: int, average: Intervals, rough: bool
+) -> tuple[float, float] | None:
+    """`rough` admits the estimates that differ clearly neither from zero nor from the average."""
     values = [float(average.value)]
     for each in answers:
         if {group, anchor} == set(each.pairs[each.row(group, anchor)].tolist()):
             found = each.against([group], anchor)[0]
             values += found.value[
-                (found.least > 0) | (np.abs(found.value - average.value) > found.half)
+                rough | (found.least > 0) | (np.abs(found.value - average.value) > found.half)
             ].tolist()
     known = [value for value in values if np.isfinite(value)]
     return (min(known), max(known)) if known[1:] else None
@@ -81,7 +88,7 @@ def opening(leading: list[Leading], advice: Advice, contrasts: Contrasts) -> lis
     if not leading:
         return [
             f"No parameter was shown to change the {scale.outcome} by more than a negligible amount.",
-            *_to_use(advice),
+            *_to_use(advice, contrasts.runs.space),
         ]
     first, axis = leading[0], leading[0].axis
     lines = [
@@ -106,7 +113,7 @@ def opening(leading: list[Leading], advice: Advice, contrasts: Contrasts) -> lis
     ]
     if named:
         lines.append(f"{'Next come' if named[1:] else 'Next comes'} {listed(named, _MOST_NAMED + 1)}.")
-    return [*lines, *_to_use(advice)]
+    return [*lines, *_to_use(advice, contrasts.runs.space)]
 
 
 def _levels_of(factor: Factor) -> str:
@@ -115,19 +122,29 @@ def _levels_of(factor: Factor) -> str:
     return f" (which of {listed(members, 5)} are used)" if members[1:] else ""
 
 
-def _to_use(advice: Advice) -> Iterator[str]:
+def _to_use(advice: Advice, space: Space) -> Iterator[str]:
     if not advice.recommendations:
         return
-    one = max(advice.recommendations, key=lambda each: each.instances)
-    varies = any(advice.advised(each) != advice.advised(one) for each in advice.recommendations)
-    opening = f"The best setting varies. With {one.label}, " if varies else ""
-    if advice.advised(one) == advice.baseline and advice.against == "the default":
-        line = f"{opening}keep the default: {spelt(advice.baseline, advice.varied)}."
-    else:
-        gain = (
-            advice.gain_in_short(one)
-            if advice.is_borne_out(one) and (varies or not advice.recommendations[1:])
-            else ""
+    place, one = max(enumerate(advice.recommendations), key=lambda each: each[1].instances)
+    advised, gain = advice.advised(one), one.observed or one.predicted
+    varies = any(advice.advised(each) != advised for each in advice.recommendations)
+    names = [name for name in advice.varied if advised[name] is not None]
+
+    def told(names: list[str]) -> str:
+        return ", ".join(
+            f"{name} = {level(space[name], x)}" for name in names if (x := advised[name]) is not None
         )
-        line = f"{opening}use {spelt(advice.advised(one), advice.varied)}{gain}."
+
+    if advised == advice.baseline and advice.against == "the default":
+        line = f"keep the default: {told(names)}."
+    elif set(names) <= set(one.indifferent) and not (gain and gain.least > 0):
+        line = "no setting is clearly the best."
+    else:
+        # Two parameters that tie one at a time may still matter together.
+        needed = [name for name in names if (name,) != one.indifferent] or names
+        with_gain = advice.is_borne_out(one) and (varies or not advice.recommendations[1:])
+        line = f"use {told(needed)}{advice.gain_in_short(one) if with_gain else ''}."
+        line += f" With that, {price}." if (price := advice.price(place)) else ""
+    if varies:
+        line = f"the best setting varies; the advice has each case. With {one.label}, {line}"
     yield line[0].upper() + line[1:]

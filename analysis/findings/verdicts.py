@@ -77,7 +77,8 @@ def summary(verdicts: list[Verdict], explored: list[Verdict], scale: Scale) -> I
         yield Finding(
             "summary",
             (),
-            f"fANOVA also pointed to {_names(doubtful)}, where no effect beyond the margin was shown.",
+            f"fANOVA also pointed to {_names(doubtful)}, where no effect beyond {scale.size(scale.margin)} "
+            "was shown.",
         )
 
 
@@ -106,4 +107,7 @@ def _open(unsettled: list[Verdict], scale: Scale) -> str:
         return times(verdict.effect) + ("" if useless else f" (at most {scale.size(verdict.at_most)})")
 
     named = listed(list(map(bounded, unsettled)), _MOST_NAMED)
-    return f"No average effect was shown for {named}, but one beyond the margin cannot be ruled out."
+    return (
+        f"No average effect was shown for {named}, but one beyond {scale.size(scale.margin)} cannot be "
+        "ruled out."
+    )

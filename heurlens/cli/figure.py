@@ -103,6 +103,11 @@ def _left_by_the_workflow(folder: Path) -> "Results":
             f"{folder}: its analyses are not at hand. Run the study again; or, if it came from Python, "
             "use result.figures[NAME].save(FILE, width, height)"
         )
-    results = Results({each: fetch(path) for each, path in paths.items()})
+    try:
+        results = Results({each: fetch(path) for each, path in paths.items()})
+    except (ImportError, AttributeError) as error:
+        raise InputError(
+            f"{folder}: other packages made its analyses ({error}); run the study again"
+        ) from None
     results[REPORT] = ReportOptions.read(read_yaml(folder / "study.yaml")["study"]["report"])
     return results

@@ -62,9 +62,8 @@ def describe_model(model: "Model", runs: Runs, suggested: Setting) -> dict[str, 
         factor["offered"] = next(each for each in fitting if name in each.reference).values(name)
         if factor["role"] == "parameter":
             factor["second"] = _nearest(factor, usual[name], factor["offered"][len(factor["offered"]) // 2])
-            factor["first"] = _nearest(
-                factor, suggested.get(name) if factor["planned"] else None, factor["second"]
-            )
+            factor["first"] = _nearest(factor, suggested.get(name), factor["second"])
+            factor["planned"] |= factor["first"] != factor["second"]
         else:  # a feature that no effect depends on is not shown, and stays at its centre
             factor["first"] = factor["second"] = (
                 _nearest(factor, real[name], origin) if factor["planned"] else origin

@@ -73,6 +73,10 @@ def to_latex(
         # \raggedright takes over \\ in a cell.
         ending = r" \tabularnewline" if starts[-1] else r" \\"
         texts = [rf"\textbf{{{escape(x)}}}" if (row, at) in bold else escape(x) for at, x in enumerate(cells)]
+        texts = [
+            x.replace(r"\_", r"\_\allowbreak{}") if share else x
+            for x, share in zip(texts, shares, strict=True)
+        ]
         return " & ".join(start + text for start, text in zip(starts, texts, strict=True)) + ending
 
     lines = [

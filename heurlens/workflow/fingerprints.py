@@ -23,7 +23,9 @@ _IMPORT = re.compile(r"^ *(?:from|import) (heurlens[\w.]*)(?: import (\([^)]*\)|
 
 class Fingerprints:
     def __init__(self, studies: dict[str, Study], solvers: Mapping[str, Recognised]) -> None:
-        self._studies, self._solvers, self._versions = studies, solvers, versions()
+        self._studies, self._solvers = studies, solvers
+        # pandas keeps text in pyarrow's arrays if it can, and such a result does not load without it.
+        self._versions = [versions(), find_spec("pyarrow") is not None]
         self._known: dict[tuple[str, str], str] = {}
 
     def of(self, study: str, source: Source[Any]) -> str:

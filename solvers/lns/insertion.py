@@ -1,6 +1,6 @@
 """The cheapest place in a route, for a block of eight customers at once."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,7 @@ def new_waiting(slots: int) -> Waiting:
 
 
 @inlined
-def put_in_slot(network: Network, waiting: Waiting, slot: int, customer: int) -> None:
+def put_in_slot(network: Network, waiting: Waiting, slot: int, customer: Any) -> None:
     place, first = network.places[customer], slot + slot // LANES * LANES * (_TRAITS - 1)
     waiting.customers[slot] = customer
     traits = place.demand, place.ready, place.due, place.service, network.distance[customer, DEPOT]

@@ -174,7 +174,7 @@ def test_the_explorer_starts_on_a_real_instance_and_takes_typed_values(browser, 
     model = studies.confirmed(runs, runs, {"plan": plan}, {"resamples": 0}).confirmation.model
     section = replace(awkward.section, explorer=describe_model(model, runs, {}))
     with opened(browser, section, tmp_path, width=390) as page:
-        boxes, answer = page.locator(".explorer input[type=number]").all(), page.locator(".answer")
+        boxes, answer = page.locator(".explorer input[type=text]").all(), page.locator(".answer")
 
         def said_at(*values):
             for box, value in zip(boxes, values, strict=True):
@@ -183,7 +183,7 @@ def test_the_explorer_starts_on_a_real_instance_and_takes_typed_values(browser, 
             return answer.inner_text()
 
         assert tuple(int(box.input_value()) for box in boxes) in sizes
-        assert "At jobs = 77, machines = 13" in said_at(77, 13)
+        assert "At jobs = 77, machines = 13" in said_at("76,9", "13.2")
         first, second = (each.inner_text() for each in page.locator(".explorer option:checked").all())
         expected = model.compare({"move": first}, {"move": second}, {"jobs": 77, "machines": 13})["percent"][
             0

@@ -4,17 +4,23 @@ import pickle
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
 
+from heurlens.analysis.findings.leading import leading_comparisons, opening
+from heurlens.analysis.model.intervals import Intervals
+from heurlens.design.domains import Levels, Range
 from heurlens.design.errors import InputError
 from heurlens.design.report_options import ReportOptions
+from heurlens.design.space import Factor, Space
 from heurlens.report.claims import claims_table
 from heurlens.report.figures import marks
 from heurlens.report.page import render
+from heurlens.report.tables import factors
 from tests.report import studies
 from tests.report.studies import AWKWARD, MARKUP, awkward_cost
 
@@ -167,3 +173,47 @@ def test_a_users_own_exhibit_is_checked_before_any_run(part, message):
 def test_bad_options_get_one_line(written, message):
     with pytest.raises(InputError, match=message):
         ReportOptions.read(written)
+
+
+def test_the_opening_advises_only_what_makes_a_difference(awkward):
+    confirmation = awkward.results.confirmation
+    advice, one = confirmation.advice, confirmation.advice.recommendations[0]
+
+    def last_line(**changes):
+        changed = replace(advice, against="the reference setting", recommendations=[replace(one, **changes)])
+        return opening([], changed, confirmation.contrasts)[-1]
+
+    assert "größe = " in last_line(indifferent=())
+    assert "größe = " not in last_line(indifferent=("größe",))
+    unclear = Intervals(np.array(-0.01), np.array(0.05))
+    assert (
+        last_line(indifferent=tuple(advice.varied), predicted=unclear, observed=None)
+        == "No setting is clearly the best."
+    )
+
+
+def test_a_wide_range_keeps_its_lower_end():
+    space = Space((Factor("rate", Range(0.00001, 0.1, log=True)),))
+    runs = studies.simulate(space, lambda table: 1 + table["rate"], 1)
+    table = factors.parameters(studies.confirmed(runs, runs), [], {})
+    assert table.rows[0][1] == "0.00001 to 0.1, on a log scale"
+
+
+def test_a_dependence_with_no_clear_difference_in_it_still_has_its_row():
+    space = Space((Factor("op", Levels(("x", "y"))), Factor("rate", Range(0, 1))))
+    runs = studies.simulate(space, lambda table: 2 + (table["op"] == "x") * (table["rate"] - 0.5), 1)
+    compared = studies.confirmed(runs, runs).confirmation.contrasts
+
+    def blurred(answer):
+        return replace(
+            answer, differences=Intervals(answer.differences.value, 99 * answer.differences.half + 9)
+        )
+
+    unclear = replace(
+        compared,
+        answers=list(map(blurred, compared.answers)),
+        converses=list(map(blurred, compared.converses)),
+    )
+    found = leading_comparisons(unclear)
+    assert {each.axis.name for each in found} == {"op", "rate"}
+    assert all(each.reach[0] < each.reach[1] and not each.clear for each in found)

@@ -38,4 +38,4 @@ def test_the_report_is_whole_and_legible(case):
     drawn = studies.drawn(replace(studies.confirmed(first, second), **studies.stepwise(first)))
     assert drawn.faults == []
     assert "figures/importance.pdf" in drawn.section.files()
-    assert "<h3>Findings</h3>" in render([drawn.section])
+    assert ">Findings</h3>" in render([drawn.section])

@@ -191,7 +191,8 @@ def test_a_shipped_study_has_every_exhibit_and_claim(name, space):
     paper, claims = read_paper(name), claims_table([drawn.section])
     assert drawn.section.papers.skipped == []
     assert drawn.faults == []
-    assert sum(len(group.items) for group in drawn.section.papers.groups) == sum(
+    (published,) = [each for each in drawn.section.chapters if each.title == "The papers' figures and tables"]
+    assert sum(len(group.items) for group in published.groups) == sum(
         len(exhibit.parts) for exhibit in paper.exhibits.values()
     )
     assert len(claims) == len(paper.claims) > 20

@@ -131,6 +131,8 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
         )
         + f"{note}{more}{marks.curves_note(len(shown)) if lines is not None else ''}"
     )
+    if len(others) < len(axis) - 1:
+        reading += f" Of the other ranges of {axis.name}, the two whose effects change most are drawn."
     if points[["cut_low", "cut_high"]].notna().any(axis=None):
         reading += " An arrow marks an interval that goes on beyond the axis."
     height = marks.curves_height(len(shown))

@@ -198,7 +198,7 @@ def _panels(
 def _two_lines(name: str) -> str:
     """A long name breaks between its words, also where only a capital parts them."""
     words = re.sub(r"(?<=[a-z_])(?=[A-Z])", "\t", shorten(name, 28))
-    return "\n".join(textwrap.wrap(words, 19, expand_tabs=False, replace_whitespace=False)).replace("\t", "")
+    return "\n".join(textwrap.wrap(words, 17, expand_tabs=False, replace_whitespace=False)).replace("\t", "")
 
 
 def spaced(count: int, most: int) -> np.ndarray:

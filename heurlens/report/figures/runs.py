@@ -11,6 +11,7 @@ from heurlens.analysis.codes import centred_within
 from heurlens.analysis.contrasts.asking import Contrasts
 from heurlens.analysis.contrasts.questions import Answer
 from heurlens.analysis.findings.dependences import clearest_change
+from heurlens.analysis.wording import counted
 from heurlens.report.canvas import Sketch
 from heurlens.report.figures import marks
 from heurlens.report.figures.axes import Quantity, factor_axis, label_rows, legend
@@ -48,6 +49,8 @@ def behind(contrasts: Contrasts, answer: Answer) -> Sketch:
         (ends.min() - margin, ends.max() + margin),
         any(low < high for low, high in along.bounds),
     )
+
+    beyond = int(((placed < limits[0]) | (placed > limits[1]))[np.any(list(series.values()), axis=0)].sum())
 
     def draw(axes: Axes) -> None:
         for place, (name, own) in enumerate(series.items()):
@@ -98,6 +101,7 @@ def behind(contrasts: Contrasts, answer: Answer) -> Sketch:
         " The other parameters vary too, and add to the scatter." if len(contrasts.averages) > 1 else ""
     )
     reading += f" {_MOST_RUNS:,} of {count:,} runs are drawn." if count > _MOST_RUNS else ""
+    reading += f" The axis leaves out the {counted(beyond, 'most extreme run')}." if beyond else ""
     table = runs.table[[*filter(None, [runs.instance]), *dict.fromkeys(answer.effect)]].copy()
     table.insert(len(table.columns), "against the mean", data["value"].round(4), allow_duplicates=True)
     drawn = np.any([_thinned(own, _MOST_RUNS // len(series)) for own in series.values()], axis=0)

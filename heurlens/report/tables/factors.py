@@ -1,6 +1,7 @@
 """What was varied: the parameters with their values and defaults, and the instances' features."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -65,7 +66,11 @@ def parameters(results: StudyResults, leading: list[Leading], about: Mapping[str
     )
     if any(factor.default_adapts for factor in results.space.parameters):
         reading += " An adaptive default is one that the solver fits to the instance."
-    return tabulate("The parameters", reading, data, list(data.items()))
+    whole, narrow = (
+        tabulate("The parameters", reading, data, list(columns.items()))
+        for columns in (data, data.drop(columns="what it is"))
+    )
+    return replace(whole, latex=narrow.latex)  # a paper's page has no room for the descriptions
 
 
 def features(results: StudyResults, about: Mapping[str, str]) -> Table:
@@ -91,7 +96,12 @@ def _values(factor: Factor, results: StudyResults) -> str:
         seen = sorted(results.runs.table[factor.name].dropna().unique().tolist())
         if factor.as_observed and 1 < len(seen) <= _MOST_LEVELS:
             return listed([number(each, 6).replace(",", "") for each in seen], last="or")
-        return ("always " if factor.constant else "") + stretch(domain.low, domain.high)
+        if factor.constant:
+            return f"always {number(domain.low, 6)}"
+        digits = 3 if factor.as_observed and not domain.integer else 12
+        ends = [number(end, digits) for end in (domain.low, domain.high)]
+        told = " to ".join(ends) if ends[0] != ends[1] else stretch(domain.low, domain.high)
+        return f"{told}, on a log scale" if domain.log else told
     if domain.members[1:]:
         return f"any set of {listed(domain.members)}"
     return ("always " if factor.constant else "") + listed(

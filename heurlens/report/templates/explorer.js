@@ -69,7 +69,7 @@ function compare({ factors, models }, first, second) {
 
 const digits = (x, count = 3) =>
   x.toLocaleString("en", { maximumSignificantDigits: count }).replace("-", "−");
-const spell = (value) => (value === null ? "none" : typeof value === "number" ? digits(value, 4) : value);
+const spell = (value) => (value === null ? "none" : typeof value === "number" ? digits(value, Number.isInteger(value) ? 15 : 4) : value);
 
 function add(parent, tag, attributes = {}, text = "") {
   const node = document.createElementNS(parent.namespaceURI, tag);
@@ -157,10 +157,13 @@ function control(parent, factor, start, changed) {
   let box, picker;
   if (offered.every((value) => typeof value === "number")) {
     const [min, max] = [offered[0], offered.at(-1)];
-    box = add(row, "input", { ...named, type: "number", min, max, step: factor.integer ? 1 : "any", "aria-label": `${factor.name}, typed` });
+    box = add(row, "input", { ...named, type: "text", inputmode: "decimal", "aria-label": `${factor.name}, typed` });
     picker = add(row, "input", { ...named, type: "range", min: 0, max: offered.length - 1 });
     box.addEventListener("change", () => {
-      const typed = Number.isFinite(box.valueAsNumber) ? box.valueAsNumber : own.value;
+      // A box of the type "number" would drop a decimal comma, and read 0,3 as 3.
+      const grouped = /^-?[1-9]\d{0,2}(,\d{3})+(\.|$)/.test(box.value) && Math.max(max, -min) >= 1000;
+      const read = Number(box.value.replace("−", "-").replaceAll(",", grouped ? "" : ".").trim() || NaN);
+      const typed = Number.isFinite(read) ? read : own.value;
       choose(Math.min(Math.max(factor.integer ? Math.round(typed) : typed, min), max));
     });
   } else {
@@ -172,7 +175,7 @@ function control(parent, factor, start, changed) {
   own.show = (active) => {
     picker.value = nearestPlace(offered, own.value);
     picker.disabled = !active;
-    if (box) [box.value, box.disabled] = [Number(own.value.toPrecision(6)), !active];
+    if (box) [box.value, box.disabled] = [factor.integer ? own.value : Number(own.value.toPrecision(6)), !active];
   };
   return own;
 }
