@@ -13,6 +13,8 @@ def combination_codes(columns: Iterable[Ints], rows: int) -> Ints:
     codes = np.zeros(rows, dtype=np.int64)
     for column in columns:
         codes = pd.factorize(codes * (column.max() + 1) + column)[0]
+        if codes[-1] == rows - 1:  # all rows differ already
+            break
     return codes
 
 

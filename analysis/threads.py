@@ -11,14 +11,14 @@ Result = TypeVar("Result")
 def one_thread(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     @wraps(function)
     def limited(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-        with _controller().limit(limits=1, user_api="blas"):
+        with blas_controller().limit(limits=1, user_api="blas"):
             return function(*arguments, **keywords)
 
     return limited
 
 
 @cache
-def _controller() -> Any:
+def blas_controller() -> Any:
     import scipy.linalg  # noqa: F401 (it has a BLAS of its own, which must be loaded to be found)
     from threadpoolctl import ThreadpoolController
 

@@ -10,7 +10,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from heurlens.analysis.arrays import Floats, Ints
-from heurlens.analysis.codes import centred_within
+from heurlens.analysis.codes import centred_within, sums_within
 from heurlens.analysis.contrasts.groups import Groups
 
 Term = tuple[Groups, ...]
@@ -43,8 +43,12 @@ def width(term: Term) -> int:
 
 def columns(term: Term, rows: Mapping[Groups, Floats] | None = None) -> Floats:
     """The products of its factors' columns: in the runs, or for the given rows of each basis."""
-    parts = [rows[groups] if rows else basis(groups)[groups.codes] for groups in term]
-    return reduce(lambda a, b: (a[:, :, None] * b[:, None, :]).reshape(len(a), -1), parts)
+    if rows:
+        parts = [rows[groups] for groups in term]
+        return reduce(lambda a, b: (a[:, :, None] * b[:, None, :]).reshape(len(a), -1), parts)
+    bases = [basis(groups) for groups in term]
+    cells = np.ravel_multi_index([groups.codes for groups in term], list(map(len, bases)), mode="wrap")
+    return np.asarray(reduce(lambda a, b: np.kron(a, b).astype(float), bases).take(cells, axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +68,8 @@ class WorkingModel:
         widths = np.array([width(term) for term in terms], dtype=np.int64)
         x, owner = np.empty((len(y), widths.sum())), np.repeat(np.arange(len(terms)), widths)
         for term, end in zip(terms, np.cumsum(widths), strict=True):
-            x[:, end - width(term) : end] = centred_within(columns(term), blocks)
+            x[:, end - width(term) : end] = columns(term)
+        x -= sums_within(x, blocks, 1 / np.bincount(blocks)[blocks])[blocks]
         y = centred_within(y, blocks)
         size = np.abs(y).max() or 1.0
         gram, moments, total = x.T @ x, x.T @ (y / size), np.sum((y / size) ** 2)

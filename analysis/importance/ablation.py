@@ -11,11 +11,12 @@ from heurlens.analysis.arrays import Floats
 from heurlens.analysis.codes import centred_within
 from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.importance.coded import CodedRuns, code_runs
-from heurlens.analysis.importance.forest import Forest, spread
+from heurlens.analysis.importance.forest import Forest, deviation
 from heurlens.analysis.importance.observation import gains, observe_steps
 from heurlens.analysis.importance.paths import Step, greedy_path
 from heurlens.analysis.importance.result import as_html
 from heurlens.analysis.importance.settings import describe_change, end_notes, nearest_sampled, stand_in
+from heurlens.analysis.parallel import spread
 from heurlens.analysis.runs import Runs
 from heurlens.analysis.wording import figures
 from heurlens.design.importance_options import ImportanceOptions, read_setting
@@ -106,7 +107,7 @@ def ablate(runs: Runs, source: Setting, target: Setting, options: ImportanceOpti
     if len(coded) > MOST_RUNS:
         notes.append(f"Each repeat's forest takes {MOST_RUNS:,} random runs.")
     source, target = (stand_in(end, runs) for end in (source, target))
-    forests = [_surrogate(coded, options, rng) for _ in range(options.repeats)]
+    forests = spread(partial(_surrogate, coded, options), rng.spawn(options.repeats))
     forward, ahead, own_ahead = _walk("forward", source, target, space, forests, coded)
     reverse, back, own_back = _walk("reverse", target, source, space, forests, coded)
     listed: list[Setting] = []
@@ -143,7 +144,7 @@ def _walk(
     """The settings and the steps of the path on all the forests, and the steps of each forest's own."""
     medians = {column.factor.name: column.median for column in coded.grid.columns}
     path = greedy_path(start, end, space, medians, partial(_predict, forests))
-    own = [greedy_path(start, end, space, medians, partial(_predict, [forest])) for forest in forests]
+    own = spread(lambda forest: greedy_path(start, end, space, medians, partial(_predict, [forest])), forests)
     repeats = pd.concat(
         _steps(direction, each, [forest], coded.sign).assign(repeat=repeat)
         for repeat, (forest, each) in enumerate(zip(forests, own, strict=True))
@@ -157,7 +158,9 @@ def _walk(
 
 def _surrogate(coded: CodedRuns, options: ImportanceOptions, rng: np.random.Generator) -> Forest:
     """Leaves of a few runs keep one lucky run from passing for a good setting."""
-    return coded.thinned(MOST_RUNS, rng).forest(options.trees, rng, min(_LEAF, coded.smooth_leaf))
+    return coded.thinned(MOST_RUNS, rng).forest(
+        coded.refit_trees(options.trees), rng, min(_LEAF, coded.smooth_leaf)
+    )
 
 
 def _by_forest(forests: list[Forest], settings: Sequence[Setting]) -> Floats:
@@ -179,7 +182,7 @@ def _steps(direction: str, path: list[Step], forests: list[Forest], sign: int) -
             "parameter": [" + ".join(step.parameters) for step in path],
             "change": ["", *map(describe_change, settings, settings[1:])],
             "predicted": predicted.mean(axis=0),
-            "sd": spread(predicted),
+            "sd": deviation(predicted),
             "gain": gains(predicted.mean(axis=0)),
         }
     )

@@ -1,5 +1,6 @@
 """Runs as a forest takes them: cells and scaled costs."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,7 @@ from heurlens.design.experiment_design import FEWEST_INSTANCES
 from heurlens.design.importance_options import Costs, FanovaOptions
 
 _REFIT_WORK, _FEWEST_REFITTED = 150_000, 2_000
+_RUNS_WITH_ALL_TREES = 5_000
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,10 @@ class CodedRuns:
     def refit_size(self) -> int:
         """The most runs in a forest behind an interval or a floor. Thinning errs on the side of caution."""
         return max(_REFIT_WORK // len(self.cells), _FEWEST_REFITTED)
+
+    def refit_trees(self, usual: int) -> int:
+        """Fewer for a large table. That too errs on the side of caution, and costs less than thinning."""
+        return max(min(usual, usual * _RUNS_WITH_ALL_TREES // len(self)), math.ceil(usual / 4))
 
     def rows(self, keep: Ints) -> "CodedRuns":
         instances = np.unique(self.instances[keep], return_inverse=True)[1]

@@ -1,13 +1,13 @@
 """The fANOVAs beside the main one, and the tables that compare them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from heurlens.analysis.importance.fanova import fanova
 from heurlens.analysis.importance.result import MAX_POINTS, Importance
+from heurlens.analysis.parallel import spread
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels
 from heurlens.design.importance_options import ImportanceOptions
@@ -24,12 +24,8 @@ class Exploration:
     """The main fANOVA with each group of dependent features as one factor; None if there is no such group."""
     members: pd.DataFrame
     """What each member of a `subsets` parameter is worth."""
-
-    @cached_property
-    def marginals(self) -> dict[tuple[str, ...], pd.DataFrame]:
-        """Of the leading main effects and pairs."""
-        effects = [effect for effect in self.main.effects if len(effect) <= 2 and self._drawable(effect)]
-        return {effect: self.main.marginal(*effect) for effect in effects[:_LEADING]}
+    marginals: dict[tuple[str, ...], pd.DataFrame]
+    """Of the leading main effects and pairs."""
 
     def tables(self) -> dict[str, pd.DataFrame]:
         others = {"grouped": self.grouped} if self.grouped else {}
@@ -40,11 +36,6 @@ class Exploration:
             **({"importance/members": self.members} if len(self.members) else {}),
             **{f"importance/{name}": other.table for name, other in others.items()},
         }
-
-    def _drawable(self, effect: tuple[str, ...]) -> bool:
-        domains = [self.main.space[name].domain for name in effect]
-        sizes = [len(domain.values) if isinstance(domain, Levels) else 40 for domain in domains]
-        return bool(np.prod(sizes) <= MAX_POINTS / 5)
 
     def _marginal_table(self) -> pd.DataFrame:
         rows = []
@@ -61,12 +52,21 @@ def explore_further(runs: Runs, main: Importance, options: ImportanceOptions, se
     options.check(runs.space)
     groups = runs.space.dependent_features if options.features else ()
     ours = options.model_copy(update={"engine": "heurlens"})
+    variants = spread(lambda variant: fanova(runs, variant, seed), options.variants.values())
+    leading = [effect for effect in main.effects if len(effect) <= 2 and _drawable(effect, main)][:_LEADING]
     return Exploration(
+        marginals=dict(zip(leading, spread(lambda effect: main.marginal(*effect), leading), strict=True)),
         main=main,
-        variants={name: fanova(runs, variant, seed) for name, variant in options.variants.items()},
+        variants=dict(zip(options.variants, variants, strict=True)),
         grouped=fanova(runs, ours, seed, groups) if groups else None,
         members=member_worth(runs, options, seed),
     )
+
+
+def _drawable(effect: tuple[str, ...], main: Importance) -> bool:
+    domains = [main.space[name].domain for name in effect]
+    sizes = [len(domain.values) if isinstance(domain, Levels) else 40 for domain in domains]
+    return bool(np.prod(sizes) <= MAX_POINTS / 5)
 
 
 def _summary(analyses: dict[str, Importance]) -> pd.DataFrame:

@@ -5,6 +5,7 @@ that looks like an interaction. A decoy, the factor's own column shuffled, is as
 """
 
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from heurlens.analysis.codes import combination_codes
 from heurlens.analysis.importance.coded import CodedRuns
 from heurlens.analysis.importance.forest import Forest
 from heurlens.analysis.importance.grid import FREE, Axis
+from heurlens.analysis.parallel import spread
 
 _FALSE_ALARMS = 0.05
 """The chance that any of a table's effects clears its floor by luck."""
@@ -51,16 +53,19 @@ def noise_floor(
     # that. So its share is taken of a good part of the real variance, at least.
     least = _LEAST_VARIANCE * forest.capped(cap).variance
     # A sole parameter's share is near 1 whatever it does. So its decoy's variance is measured against the
-    # real
-    # variance, which it may pass.
+    # real variance, which it may pass.
     scale = _MOST_VARIANCE if sum(is_parameter) == 1 else 1
     least *= scale / _LEAST_VARIANCE if scale > 1 else 1
     coded = coded.thinned(coded.refit_size, rng)
+
+    def decoy_shares(blocks: list[_Block], tested: Ints, own: np.random.Generator) -> Floats:
+        refitted = _shuffled(coded, blocks, own).forest(coded.refit_trees(_TREES), own)
+        return scale * refitted.capped(cap).shares(tested, least)
+
     for batch, interactions in product([*strong[:, None], np.setdiff1d(decoys, strong)], (False, True)):
         if (tested := np.isin(decoys, batch).any(axis=0) & (main != interactions)).any():
             blocks = _blocks(coded, [grid.axes[axis] for axis in batch], forest if interactions else None)
-            forests = (_shuffled(coded, blocks, rng).forest(_TREES, rng) for _ in range(_SHUFFLES))
-            shares = scale * np.array([each.capped(cap).shares(effects[tested], least) for each in forests])
+            shares = np.array(spread(partial(decoy_shares, blocks, effects[tested]), rng.spawn(_SHUFFLES)))
             floor[tested] = np.maximum(floor[tested], _bound(shares, _FALSE_ALARMS / len(effects)))
     return floor
 
@@ -126,8 +131,7 @@ def _shuffled(coded: CodedRuns, blocks: list[_Block], rng: np.random.Generator) 
         parameters = [at for at, each in enumerate(coded.grid.columns) if each.factor.role == "parameter"]
         if len(parameters) == 1 and columns == parameters and len(members) == len(groups):
             # A sole parameter's test is exact only if each instance keeps its own values: normalising ties
-            # their costs
-            # together.
+            # their costs together.
             donors[np.argsort(coded.instances, kind="stable")] = np.lexsort((donors, coded.instances))
         cells[columns] = cells[columns][:, donors]
         cost = cost + (carried[donors] - carried)

@@ -84,7 +84,7 @@ def magnitude(cost: Floats) -> float:
     return float(np.ldexp(0.5, np.frexp(np.abs(cost).max())[1]))
 
 
-def spread(values: Floats) -> Floats:
+def deviation(values: Floats) -> Floats:
     """The standard deviation down each column, without overflow; NaN for a single row."""
     scale = magnitude(values)
     return np.asarray(scale * (values / scale).std(axis=0, ddof=1) if len(values) > 1 else np.nan * values[0])

@@ -46,6 +46,16 @@ class Column:
                 return domain.names.index(spell(read_value(value, domain)))
             return int(np.searchsorted(self.cuts, float(read_value(value, Range(-np.inf, np.inf)))))
 
+    def remembered_cell(self, value: Value | None) -> int:
+        """The settings on an ablation's path share nearly all their values."""
+        if (key := (type(value), value)) not in self._cells:
+            self._cells[key] = self.cell(value)
+        return self._cells[key]
+
+    @cached_property
+    def _cells(self) -> dict[object, int]:
+        return {}
+
     @property
     def median(self) -> Value:
         domain, cell = self.factor.domain, int(self.quantiles(np.array([0.5]))[0])
@@ -105,7 +115,11 @@ class Grid:
 
     def points(self, settings: Sequence[Setting]) -> Ints:
         """(settings, columns); a factor that a setting lacks is free."""
-        return np.array([[c.cell(setting.get(c.factor.name)) for c in self.columns] for setting in settings])
+        points = np.empty((len(settings), len(self.columns)), dtype=np.int64)
+        for place, column in enumerate(self.columns):
+            values = [setting.get(column.factor.name) for setting in settings]
+            points[:, place] = list(map(column.remembered_cell, values))
+        return points
 
 
 def lay_out(

@@ -5,6 +5,7 @@ from scipy.special import stdtrit
 
 from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.importance.coded import CodedRuns
+from heurlens.analysis.parallel import spread
 
 
 def resample(
@@ -15,8 +16,12 @@ def resample(
     An estimate from half varies about the whole's as that does between studies. Drawing with replacement
     would repeat instances, which a forest then memorises.
     """
-    halves = (coded.split(0.5, rng)[0].thinned(coded.refit_size, rng) for _ in range(count))
-    return np.array([half.forest(trees, rng).capped(cap).shares(effects) for half in halves])
+
+    def shares(own: np.random.Generator) -> Floats:
+        half = coded.split(0.5, own)[0].thinned(coded.refit_size, own)
+        return half.forest(half.refit_trees(trees), own).capped(cap).shares(effects)
+
+    return np.array(spread(shares, rng.spawn(count)))
 
 
 def interval(share: Floats, resampled: Floats) -> tuple[Floats, Floats]:

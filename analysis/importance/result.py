@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.arrays import Ints
-from heurlens.analysis.importance.forest import Forest, spread
+from heurlens.analysis.importance.forest import Forest, deviation
 from heurlens.analysis.importance.grid import FREE, Column
 from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError, suggest
@@ -58,7 +58,7 @@ class Importance:
         points[:, columns] = chosen
         trees = self.forest.average(points)
         index = pd.MultiIndex.from_product(values, names=names) if names[1:] else values[0].rename(names[0])
-        return pd.DataFrame({"mean": self._sign * trees.mean(axis=0), "sd": spread(trees)}, index)
+        return pd.DataFrame({"mean": self._sign * trees.mean(axis=0), "sd": deviation(trees)}, index)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"importance": self.table}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from heurlens.analysis.importance.coded import CodedRuns, code_runs
 from heurlens.analysis.importance.fanova import fanova
 from heurlens.analysis.importance.forest import draw_bags, magnitude
 from heurlens.analysis.importance.result import as_html
+from heurlens.analysis.parallel import spread
 from heurlens.analysis.runs import Runs
 from heurlens.design.importance_options import ImportanceOptions
 
@@ -77,12 +79,20 @@ def select(runs: Runs, options: ImportanceOptions, seed: int) -> Selection:
         notes.append(f"Each repeat takes {MOST_RUNS:,} random runs.")
     if not coded.by_instance:
         notes.append("With so few instances, runs are held out for validation in their place.")
-    names, rows = [*coded.grid.names, ""], []
-    for repeat in range(options.repeats):
-        error = validation_error(*coded.thinned(MOST_RUNS, rng).split(TRAINING_SHARE, rng), rng)
-        for direction in ("forward", "backward"):
-            path = enumerate(walk(error, columns, direction == "forward"))
-            rows += [(direction, repeat, step, names[column], rmse) for step, (column, rmse) in path]
+    names = [*coded.grid.names, ""]
+    errors = [
+        validation_error(*coded.thinned(MOST_RUNS, rng).split(TRAINING_SHARE, rng), rng)
+        for _ in range(options.repeats)
+    ]
+
+    def steps(repeat: int) -> list[tuple[object, ...]]:
+        return [
+            (direction, repeat, step, names[column], rmse)
+            for direction in ("forward", "backward")
+            for step, (column, rmse) in enumerate(walk(errors[repeat], columns, direction == "forward"))
+        ]
+
+    rows = chain.from_iterable(spread(steps, range(options.repeats)))
     paths = pd.DataFrame(rows, columns=["direction", "repeat", "step", "factor", "rmse"])
     paths = paths.sort_values("direction", ascending=False, kind="stable", ignore_index=True)
     return Selection(paths, coded.unit, [*coded.notes, *notes])

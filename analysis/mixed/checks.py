@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.mixed import diagnostics
 from heurlens.analysis.mixed.fit import LEVEL, Fit
 
@@ -71,16 +72,13 @@ def _convergence(fit: Fit) -> Check:
 
 def _spread(residuals: pd.DataFrame) -> Check:
     """Breusch and Pagan's regression of squared residuals, on the fitted values' ranks."""
-    from statsmodels.regression.linear_model import OLS
-
     squares, ranks = residuals["standardised"] ** 2, residuals["fitted"].rank(pct=True)
     if ranks.nunique() == 1:
         return Check("All runs have the same fitted value, so the noise cannot change with it.")
     instances, names = pd.factorize(residuals["instance"])
     # An instance's residuals are dependent; but a few clusters give no usable error.
     clusters = instances if len(names) >= _FEW_CLUSTERS else np.arange(len(instances))
-    model = OLS(squares.to_numpy(), np.column_stack([np.ones(len(ranks)), ranks]))
-    p = float(model.fit(cov_type="cluster", cov_kwds={"groups": clusters}, use_t=True).pvalues[1])
+    p = slope_p_value(ranks.to_numpy(), squares.to_numpy(), clusters)
     low, high = ranks.quantile([1 / 3, 2 / 3])
     with np.errstate(divide="ignore", invalid="ignore"):  # the bottom third may have no noise at all
         ratio = float(np.sqrt(squares[ranks >= high].mean() / squares[ranks <= low].mean()))
@@ -99,10 +97,24 @@ def _spread(residuals: pd.DataFrame) -> Check:
     return Check(f"{seen}: {'too little to matter' if small else 'this may be chance'}.", True, ratio, p)
 
 
-def _shape(residuals: pd.DataFrame) -> Check:
-    from statsmodels.stats.stattools import jarque_bera
+def slope_p_value(x: Floats, y: Floats, clusters: Ints) -> float:
+    """With Liang and Zeger's clustered error. Importing statsmodels for it would take longer than the fit."""
+    from scipy.special import stdtr
 
-    statistic, p, skew, kurtosis = map(float, jarque_bera(residuals["standardised"].to_numpy()))
+    x, y, count = x - x.mean(), y - y.mean(), clusters.max() + 1
+    scores = np.bincount(clusters, x * (y - x * (x @ y) / (x @ x)))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        variance = (scores @ scores) * count / (count - 1) * (len(x) - 1) / (len(x) - 2)
+        return float(2 * stdtr(count - 1, -abs(x @ y) / np.sqrt(variance)))
+
+
+def _shape(residuals: pd.DataFrame) -> Check:
+    """Jarque and Bera's test."""
+    centred = residuals["standardised"] - residuals["standardised"].mean()
+    scaled = centred / centred.std(ddof=0)
+    skew, kurtosis = float((scaled**3).mean()), float((scaled**4).mean())
+    statistic = len(scaled) / 6 * (skew**2 + (kurtosis - 3) ** 2 / 4)
+    p = float(np.exp(-statistic / 2))
     seen = f"The residuals have skew {skew:.2f} and excess kurtosis {kurtosis - 3:.2f}"
     if p < 1 - LEVEL and (abs(skew) > _SKEW or kurtosis - 3 > _EXCESS_KURTOSIS):
         advice = "far from normal. Intervals for means bear this if runs are many; look for outlying runs"

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from heurlens.analysis.labels import Declared
+from heurlens.analysis.parallel import using_cores
 from heurlens.api.result import Analysis
 from heurlens.api.starting import plain, start
 from heurlens.design.analysis_options import AnalysisOptions
@@ -14,6 +15,8 @@ from heurlens.design.errors import InputError
 from heurlens.readers.dataset import Dataset, read_dataset
 from heurlens.readers.options import ReadOptions
 from heurlens.stages import analysing
+from heurlens.stages.declaring import Results
+from heurlens.stages.outcomes import outcomes as further_outcomes
 from heurlens.stages.verifying import conclude, unverified
 
 
@@ -40,6 +43,7 @@ def analyse(
     importance: Mapping[str, Any] | None = None,
     regression: Mapping[str, Any] | None = None,
     seed: int = 0,
+    cores: int | None = None,
 ) -> Analysis:
     """Which parameters matter, by how much and on which instances.
 
@@ -74,6 +78,7 @@ def analyse(
         importance: the keys of a study's `importance:` section.
         regression: the keys of a study's `regression:` section, such as `margin`, `confidence` and `plan`.
         seed: decides the split and every other draw.
+        cores: how many to use, on Linux. By default, all. The results are the same on any number.
     """
     options = AnalysisOptions.read(plain({"importance": importance or {}, "regression": regression or {}}))
     reading = ReadOptions(
@@ -96,17 +101,37 @@ def analyse(
         best_known=best_known,
     )
     inputs = [Path(given) for given in (runs, feature_table) if isinstance(given, str | PathLike)]
-    return analyse_dataset(read_dataset(runs, reading), inputs, options, seed)
+    return analyse_dataset(read_dataset(runs, reading), inputs, options, seed, cores)
 
 
-def analyse_dataset(dataset: Dataset, inputs: list[Path], options: AnalysisOptions, seed: int) -> Analysis:
+def analyse_dataset(
+    dataset: Dataset, inputs: list[Path], options: AnalysisOptions, seed: int, cores: int | None = None
+) -> Analysis:
+    if cores is not None and (not isinstance(cores, int) or cores < 1):
+        raise InputError(f"cores: give a whole number from 1, not {cores!r}")
+    with using_cores(cores):
+        dataset, results = _analysed(dataset, options, seed)
+    return Analysis(dataset, inputs, results, cores)
+
+
+def _analysed(dataset: Dataset, options: AnalysisOptions, seed: int) -> tuple[Dataset, Results]:
     dataset.require_a_varied_parameter()
     options.check(dataset.runs.space)
     if dataset.tuning and options.importance.target is None:
         towards_best = options.importance.model_copy(update={"target": dataset.tuning.best[0]})
         options = options.model_copy(update={"importance": towards_best})
     results = start(dataset, options, seed, keep_back=dataset.runs.design.exploratory is None)
+    analysing.kernels.function()  # or each core would compile them
+    results.work_ahead(analysing.importance, analysing.contrasts)
     results[analysing.importance]  # a fault in the fANOVA is no reason to give up the split
+    results.work_ahead(
+        analysing.fit,
+        further_outcomes,
+        analysing.selection,
+        analysing.ablation,
+        analysing.exploration,
+        analysing.comparison,
+    )
     try:
         results[analysing.fit]
     except InputError as error:
@@ -115,9 +140,9 @@ def analyse_dataset(dataset: Dataset, inputs: list[Path], options: AnalysisOptio
         reason = f"no model could be fitted to half of the instances ({error})"
         design = replace(dataset.runs.design, exploratory=reason)
         others = {name: replace(each, design=design) for name, each in dataset.others.items()}
-        return analyse_dataset(
-            replace(dataset, runs=replace(dataset.runs, design=design), others=others), inputs, options, seed
+        return _analysed(
+            replace(dataset, runs=replace(dataset.runs, design=design), others=others), options, seed
         )
     results[conclude] = unverified(results)
     results.run_all()
-    return Analysis(dataset, inputs, results)
+    return dataset, results

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from heurlens.analysis.parallel import using_cores
 from heurlens.api.analysis_files import description_of
 from heurlens.api.next_study import FILE_NAME
 from heurlens.api.output import replace_files
@@ -31,7 +32,10 @@ class Analysis:
     `plan`, `fit`, `contrasts`, `findings` and `advice` are then None.
     """
 
-    def __init__(self, dataset: Dataset, inputs: list[Path], results: Results) -> None:
+    def __init__(
+        self, dataset: Dataset, inputs: list[Path], results: Results, cores: int | None = None
+    ) -> None:
+        self._cores = cores
         self.dataset, self.inputs, self.results, self.seed = dataset, inputs, results, results[SEED]
         self.obstacle, self.tuning = dataset.runs.design.exploratory, dataset.tuning
         self.columns = dataset.roles
@@ -58,7 +62,9 @@ class Analysis:
         first, second = results[running.explore], results[running.confirm]
         runs = first.runs.joined(second.runs) if second else first.runs
         results[REPORT], results[PAINTED] = self.results[REPORT], True
-        return Analysis(replace(self.dataset, runs=runs, others={}, tuning=None), self.inputs, results)
+        return Analysis(
+            replace(self.dataset, runs=runs, others={}, tuning=None), self.inputs, results, self._cores
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -84,11 +90,9 @@ class Analysis:
         from heurlens.report.page import render
 
         folder = Path(folder).expanduser()
-        replace_files(
-            folder,
-            {"report.html": render([self._section]), **self.results.files(), **(more or {})},
-            self.inputs,
-        )
+        page = render([self._section])
+        with using_cores(self._cores):
+            replace_files(folder, {"report.html": page, **self.results.files(), **(more or {})}, self.inputs)
         return folder / "report.html"
 
     def summary(self) -> str:
@@ -136,4 +140,5 @@ class Analysis:
     @cached_property
     def _section(self) -> "Section":
         self.results[reporting.describe] = description_of(self)
-        return self.results[reporting.draw]
+        with using_cores(self._cores):
+            return self.results[reporting.draw]

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, echo
 
+from heurlens.process import tune_process
+
 if TYPE_CHECKING:
     from heurlens.readers.dataset import Dataset
 
@@ -87,8 +89,10 @@ def analyse(
         Option(metavar="FILE", help="YAML with a study's `importance:` and `regression:` sections."),
     ] = None,
     seed: Annotated[int, Option(min=0, help="Decides the split and every other draw.")] = 0,
+    cores: Annotated[int | None, Option(min=1, help="How many to use, on Linux. Default: all.")] = None,
 ) -> None:
     """Analyse runs made elsewhere: a table, or the log of irace, SMAC or Optuna."""
+    tune_process()
     from heurlens.api.analyse import analyse_dataset
     from heurlens.api.analysis_files import ALWAYS_WRITTEN
     from heurlens.api.output import require_free
@@ -133,7 +137,7 @@ def analyse(
     with located(options or file):
         chosen.check(dataset.runs.space)
     announce_compiling()
-    analysis = analyse_dataset(dataset, inputs, chosen, seed)
+    analysis = analyse_dataset(dataset, inputs, chosen, seed, cores)
     call = recorded_call(
         inputs, reading.given(), chosen.model_dump(mode="json", exclude_unset=True), seed, out
     )

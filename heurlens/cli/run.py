@@ -1,6 +1,5 @@
 """`heurlens run`."""
 
-import os
 import sys
 from importlib.resources import files
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import typer
 
 from heurlens.cli.configs import read_arguments
+from heurlens.process import collect_seldom
 
 _CHOOSES_CORES = ("-c", "--cores", "-j", "--jobs", "--profile", "--executor", "-e")
 _PROFILES = Path(str(files("heurlens.config"))) / "profiles"
@@ -23,6 +23,9 @@ def run(context: typer.Context) -> None:
     After an edit to the solver, --same-solver keeps the stored runs, and --new-solver solves again.
     --forceall tries failed runs again.
     """
+    collect_seldom()
+    from snakemake.cli import main as snakemake
+
     from heurlens.design.errors import located
     from heurlens.design.yaml_files import read_yaml
 
@@ -36,7 +39,8 @@ def run(context: typer.Context) -> None:
     changes = ["--config", *(f"{key}={value}" for key, value in overrides.items())] if overrides else []
     ours = [*changes, "--configfile", config, "--workflow-profile", _PROFILES / "default", *cores]
     snakefile = ["--snakefile", Path(__file__).parents[1] / "workflow" / "Snakefile"]
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *map(str, ours + snakefile), *options])
+    sys.argv = ["snakemake", *map(str, ours + snakefile), *options]
+    snakemake()
 
 
 def _slurm_profile() -> str:

@@ -22,7 +22,8 @@ def summary_rows(table: pd.DataFrame) -> pd.Series:
     blank = table.isna() | table.isin([""])
     instance, found = instance_column(table), pd.Series(False, table.index)
     for name, column in table.select_dtypes(exclude="number").items():
-        labels = [cell for cell in column.dropna().astype(str).unique() if _LABEL.fullmatch(fold(cell))]
+        words = (cell for cell in column.dropna().astype(str).unique().tolist() if not cell[:1].isdigit())
+        labels = [cell for cell in words if _LABEL.fullmatch(fold(cell))]
         if 0 < (labelled := column.isin(labels)).sum() <= len(table) / 2:
             lacking = blank.loc[:, ~blank[~labelled].any()]
             alone = name == table.columns[0] and not column[labelled].duplicated().any()

@@ -21,6 +21,8 @@ from heurlens.report.section import Picture
 from heurlens.report.style import COLUMN, DPI, RC
 
 _GAP = DPI * 0.04
+_NEARLY_WHITE = 250
+"""The palette averages the background with the palest edges."""
 _LEAST_HEIGHT, _LEAST_WIDTH, _LARGEST = 0.8, 2.5, 30
 _METADATA: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 """By format. Without a date, the same figure gives the same file."""
@@ -90,7 +92,9 @@ def paint(sketch: Sketch) -> Picture:
         pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
     image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
     # A palette makes the file a third of the size.
-    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(png, "png", dpi=(DPI, DPI))
+    image = image.quantize(256, Image.Quantize.FASTOCTREE)
+    image.putpalette([255 if shade > _NEARLY_WHITE else shade for shade in image.getpalette() or ()])
+    image.save(png, "png", dpi=(DPI, DPI))
     return replace(unpainted(sketch), csv=to_csv(sketch.data), png=png.getvalue(), pdf=pdf, size=size)
 
 

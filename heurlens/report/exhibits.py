@@ -27,7 +27,7 @@ _EXPLORATORY = (
 
 def draw_study(results: StudyResults, painted: bool = True) -> Section:
     paper, confirmation = results.options.paper, results.confirmation
-    studio = Studio(results, papers.read_coefficients(paper) if paper else {}, painted)
+    studio = Studio(results, papers.read_coefficients(paper) if paper else {})
     extras = _extras(studio)  # first, so that the user's own names for files are free
     leading = leading_comparisons(confirmation.contrasts) if confirmation else []
     about, verdicts = papers.explanations(results.options), chapters.verdicts(results)
@@ -53,7 +53,7 @@ def draw_study(results: StudyResults, painted: bool = True) -> Section:
         Chapter("Failed runs", methods.failures(studio)),
         Chapter("Methods", methods.methods(studio)),
     ]
-    return Section(
+    section = Section(
         name=results.name,
         title=results.title,
         notes=[
@@ -73,6 +73,9 @@ def draw_study(results: StudyResults, painted: bool = True) -> Section:
         verdicts=verdicts,
         papers=against,
     )
+    if painted:
+        studio.paint(section.groups)
+    return section
 
 
 def _subject(results: StudyResults) -> str:

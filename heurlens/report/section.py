@@ -123,9 +123,12 @@ class Section:
     outcomes: "dict[str, Section]" = field(default_factory=dict)
     """Each further outcome's own part, by its name."""
 
+    @property
+    def groups(self) -> list[Group]:
+        return [self.overview, *(group for chapter in self.chapters for group in chapter.groups)]
+
     def items(self) -> dict[str, Picture | Table]:
-        groups = [self.overview, *(group for chapter in self.chapters for group in chapter.groups)]
-        return {stem: item for group in groups for stem, item in group.items.items()}
+        return {stem: item for group in self.groups for stem, item in group.items.items()}
 
     def figures(self) -> dict[str, Picture]:
         return {stem: item for stem, item in self.items().items() if isinstance(item, Picture)}

@@ -1,8 +1,10 @@
 """Draws what a study asks for, each thing once, and remembers what could not be drawn."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from string import ascii_lowercase
 
+from heurlens.analysis.parallel import spread
 from heurlens.design import exhibits as kinds
 from heurlens.design.errors import InputError
 from heurlens.report.canvas import Sketch, paint, unpainted
@@ -15,10 +17,10 @@ Drawing = Callable[[], Sketch | Table]
 
 
 class Studio:
-    def __init__(
-        self, results: StudyResults, published: Mapping[str, models.Published], painted: bool = True
-    ) -> None:
-        self.results, self.published, self._painted = results, published, painted
+    def __init__(self, results: StudyResults, published: Mapping[str, models.Published]) -> None:
+        self.results, self.published = results, published
+        self._sketches: dict[int, Sketch] = {}
+        """By the id of the picture that waits to be painted."""
         self._drawn: dict[str, Picture | Table] = {}
         self._stems: set[str] = set()
 
@@ -89,7 +91,9 @@ class Studio:
                     results.importance(part.variant),
                     [results.space[name] for name in part.factors],
                 )
-                return marginals.marginal(importance.marginal(*part.factors), factors, importance.unit)
+                known = results.exploration.marginals if part.variant == kinds.MAIN else {}
+                table = known[part.factors] if part.factors in known else importance.marginal(*part.factors)
+                return marginals.marginal(table, factors, importance.unit)
             case kinds.SelectionPath():
                 return paths.selection(results.selected(), part.direction)
             case kinds.Coefficients():
@@ -113,4 +117,18 @@ class Studio:
                 return effects.bands(model, part.parameter, part.feature, response)
 
     def _finish(self, drawn: Sketch | Table) -> Picture | Table:
-        return (paint if self._painted else unpainted)(drawn) if isinstance(drawn, Sketch) else drawn
+        if not isinstance(drawn, Sketch):
+            return drawn
+        self._sketches[id(picture := unpainted(drawn))] = drawn
+        return picture
+
+    def paint(self, groups: Sequence[Group]) -> None:
+        """Replaces the pictures in these groups with painted ones."""
+        waiting = {
+            id(item): item for group in groups for item in group.items.values() if isinstance(item, Picture)
+        }
+        painted = dict(zip(waiting, spread(lambda key: paint(self._sketches[key]), waiting), strict=True))
+        for group in groups:
+            for stem, item in group.items.items():
+                if isinstance(item, Picture):
+                    group.items[stem] = replace(painted[id(item)], redraw=item.redraw)

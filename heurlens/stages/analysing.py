@@ -29,7 +29,7 @@ def kernels() -> None:
     compile_kernels()
 
 
-@stage("fANOVA", target="importance.csv", after=(kernels,), priority=60)
+@stage("fANOVA", target="importance.csv", after=(kernels,), priority=60, share_of_cores=0.5)
 def importance(
     split: SplitRuns = explore.result, options: ImportanceOptions = IMPORTANCE.result, seed: int = SEED.result
 ) -> Importance:
@@ -38,7 +38,7 @@ def importance(
     return fanova(split.runs, options, seed)
 
 
-@stage("further fANOVAs", priority=30)
+@stage("further fANOVAs", priority=30, share_of_cores=0.5)
 def exploration(
     split: SplitRuns = explore.result,
     main: Importance = importance.result,
@@ -50,7 +50,7 @@ def exploration(
     return explore_further(split.runs, main, options, seed)
 
 
-@stage("selection and elimination", after=(kernels,))
+@stage("selection and elimination", after=(kernels,), share_of_cores=0.5)
 def selection(
     split: SplitRuns = explore.result, options: ImportanceOptions = IMPORTANCE.result, seed: int = SEED.result
 ) -> Selection:

@@ -3,12 +3,15 @@
 import inspect
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
+from heurlens.analysis.parallel import spread
+from heurlens.design.errors import InputError
 from heurlens.design.spreadsheet import to_csv
 from heurlens.saving import Files, contents
 
@@ -54,6 +57,8 @@ class Stage(Source[T_co]):
     """It is too short to send to a cluster."""
     priority: int = 0
     """Of the jobs that are ready, Snakemake starts the highest first."""
+    share_of_cores: float = 0
+    """For a stage that can use several: the part of its study's cores that it is given."""
     module: str = ""
     """Where it is declared, which is all that its job imports. `all_stages` fills it in."""
 
@@ -119,12 +124,23 @@ class Results:
             and all(each in self for each in source.inputs.values())
         )
 
+    def work_ahead(self, *stages: Source[Any]) -> None:
+        """Runs these stages side by side. One that fails does so again when its result is asked for."""
+        known = set(self._known)
+
+        def new_results(source: Source[Any]) -> dict[str, object]:
+            with suppress(InputError):
+                self[source]
+            return {name: result for name, result in self._known.items() if name not in known}
+
+        for found in spread(new_results, stages):
+            self._known = found | self._known
+
     def run_all(self) -> list[tuple[Stage[Any], Any]]:
         """Each stage that is known or can be worked out, with its result."""
         return [(each, self[each]) for each in all_stages().values() if each in self]
 
     def files(self) -> Files:
         """Of all those stages."""
-        return {
-            name: content for each, result in self.run_all() for name, content in each.files(result).items()
-        }
+        written = spread(lambda pair: pair[0].files(pair[1]), self.run_all())
+        return {name: content for files in written for name, content in files.items()}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from heurlens.analysis.parallel import spread
 from heurlens.design.errors import InputError
 from heurlens.design.importance_options import ImportanceOptions
 from heurlens.design.outcome_options import SOLVED, folder_of
@@ -43,7 +44,7 @@ class Further:
         }
 
 
-@stage("analysing the further outcomes", after=(analysing.kernels,), priority=5)
+@stage("analysing the further outcomes", after=(analysing.kernels,), priority=5, share_of_cores=0.5)
 def outcomes(
     first: SplitRuns = explore.result,
     second: SplitRuns | None = confirm.result,
@@ -56,11 +57,13 @@ def outcomes(
 
     splits = {EXPLORE: first} | ({CONFIRM: second} if second else {})
     options = RegressionOptions.read(regression.model_dump(include=set(_FOR_ANY_OUTCOME), exclude_unset=True))
-    found = Further()
-    for name, parts in _by_outcome(list(splits.values())).items():
+    by_outcome = _by_outcome(list(splits.values()))
+
+    def analysed(name: str) -> Results | str:
+        """Or else why not."""
+        parts = by_outcome[name]
         if not any(each.table.groupby(each.blocks)[name].nunique().max() > 1 for each in parts):
-            found.notes.append(f"'{name}' is not analysed, because no setting changed it on any instance.")
-            continue
+            return f"'{name}' is not analysed, because no setting changed it on any instance."
         own = {
             split: SplitRuns(runs, whole.failures, {f"{split}/runs": analysed_table(runs)})
             for (split, whole), runs in zip(splits.items(), parts, strict=True)
@@ -75,10 +78,14 @@ def outcomes(
             results[conclude] = unverified(results)
             results.run_all()
         except InputError as error:
-            found.notes.append(f"'{name}' could not be analysed: {error}.")
-        else:
-            found.results[name] = results
-    return found
+            return f"'{name}' could not be analysed: {error}."
+        return results
+
+    found = dict(zip(by_outcome, spread(analysed, by_outcome), strict=True))
+    return Further(
+        {name: each for name, each in found.items() if isinstance(each, Results)},
+        [each for each in found.values() if isinstance(each, str)],
+    )
 
 
 def _by_outcome(splits: list[SplitRuns]) -> dict[str, list[Runs]]:

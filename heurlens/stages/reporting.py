@@ -61,7 +61,7 @@ def describe(
     )
 
 
-@stage("drawing", data=("report", "config/papers"), priority=1)
+@stage("drawing", data=("report", "config/papers"), priority=1, share_of_cores=1)
 def draw(
     described: Description = describe.result,
     first: SplitRuns = explore.result,

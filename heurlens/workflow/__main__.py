@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from heurlens.analysis.parallel import using_cores
 from heurlens.messages import message_of
 from heurlens.workflow.job import Job
 from heurlens.workflow.lock import end_with_the_workflow
@@ -15,12 +16,14 @@ def main() -> None:
     parser.add_argument("batches", type=Path, nargs="*")
     parser.add_argument("--batch", type=int, nargs=2)
     parser.add_argument("--cores", type=int, default=0)
+    parser.add_argument("--threads", type=int, default=1)
     given = parser.parse_args()
     job = Job.read(given.request, given.batches, given.batch and tuple(given.batch), given.cores)
     status, place = job.status, job.status.study or job.status.stage
     try:
         end_with_the_workflow(job.folder.lock, local=given.cores > 0)
-        job.perform()
+        with using_cores(given.threads):
+            job.perform()
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:

@@ -1,7 +1,6 @@
 """A stage as a Snakemake rule. The methods that take wildcards are its input functions."""
 
 import shlex
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from heurlens.experiment.results_folder import ResultsFolder
 from heurlens.stages.declaring import Stage
 from heurlens.workflow.fingerprints import Fingerprints
+from heurlens.workflow.server import job_program
 from heurlens.workflow.sizing import Size
 
 
@@ -67,9 +67,12 @@ class Rule:
         return str(self.folder.batch(self._study, self.stage.name, "{number}", "{batches}"))
 
     def command(self, wildcards: Any) -> str:
-        """-P keeps the user's files off the import path."""
         batch = f" --batch {wildcards.number} {wildcards.batches}" if self.stage.solves else ""
-        return f"{shlex.quote(sys.executable)} -P -m heurlens.workflow --cores {self.cores}{batch}"
+        return f"{shlex.join(job_program(self.cores > 0))} --cores {self.cores}{batch}"
+
+    @property
+    def threads(self) -> int:
+        return max(1, int(self.stage.share_of_cores * self.cores / len(self.studies)))
 
     @property
     def log(self) -> str:

@@ -4,8 +4,10 @@ import atexit
 import shutil
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -29,6 +31,7 @@ from heurlens.workflow.progress import Display
 from heurlens.workflow.quiet import Quiet
 from heurlens.workflow.rounds import Rounds, Tally, earlier_rounds, start_again
 from heurlens.workflow.rules import Rule
+from heurlens.workflow.server import serving
 from heurlens.workflow.sizing import Size, expected_loads, size_of
 from heurlens.workflow.solvers import recognise_solvers
 from heurlens.workflow.summary import failure_summary, success_summary
@@ -37,10 +40,16 @@ from heurlens.workflow.summary import failure_summary, success_summary
 class Pipeline:
     def __init__(self, workflow: Any) -> None:
         self._quiet, self._so_far = Quiet(workflow), earlier_rounds() or Tally()
+        # Snakemake gives a local run cores alone, and a cluster run a number of jobs, which no cores cap.
+        nodes, cores = (workflow.global_resources[name].value for name in ("_nodes", "_cores"))
+        # A cluster's job starts Snakemake again, on one rule.
+        self._is_job, self._server = not workflow.is_main_process, ExitStack()
         with ending_in_a_message():
-            self._prepare(workflow)
+            if not (nodes or self._is_job or workflow.output_settings.dryrun):
+                self._server.enter_context(serving())  # first, so that it loads while the jobs are planned
+            self._prepare(workflow, nodes, cores)
 
-    def _prepare(self, workflow: Any) -> None:
+    def _prepare(self, workflow: Any, nodes: int | None, cores: int | None) -> None:
         given = workflow.config_settings
         if len(given.configfiles) > 1:
             raise InputError("--configfile takes one file; change single keys with --config")
@@ -59,10 +68,6 @@ class Pipeline:
         self.project = self._rounds.grown()
         self.studies = list(self.project.studies)
         self._growing = [name for name, study in self.project.studies.items() if grows(study)]
-        # Snakemake gives a local run cores alone, and a cluster run a number of jobs, which no cores cap.
-        nodes, cores = (workflow.global_resources[name].value for name in ("_nodes", "_cores"))
-        # A cluster's job starts Snakemake again, on one rule.
-        self._is_job = not workflow.is_main_process
         self._occasion = Occasion(
             self.project.results / "store", nodes or cores or 1, answer, queued=nodes is not None
         )
@@ -88,7 +93,11 @@ class Pipeline:
             self._occasion = replace(self._occasion, retry_failures=retry)
             with ending_in_a_message():
                 self._begin()
-        done = execute(**options)
+        with self._server:
+            done = execute(**options)
+        # Python would wait a second for the timers that Snakemake's scheduler leaves behind.
+        for timer in (each for each in threading.enumerate() if isinstance(each, threading.Timer)):
+            timer.cancel()
         if self._growing and not (self._is_job or self._dry):
             self._next_round()
         return done

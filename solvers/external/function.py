@@ -54,7 +54,7 @@ class _Worker:
         return partial(self.perform, task)
 
     def imported(self) -> dict[str, str]:
-        if not self.modules:
+        if not (self.modules or self.process):
             with self.serving(None):
                 pass
         return self.modules
@@ -84,12 +84,9 @@ class _Worker:
             self.process = None
             raise
         # Later runs may need what the import wrote, and a log that the function keeps open.
-        held = (
-            {Path(file.path) for file in psutil.Process(process.pid).open_files()}
-            if self.working.written()
-            else ()
-        )
-        self.working.clear(keep_in, self.of_the_import.union(held))
+        if self.working.has_changed():
+            held = {Path(file.path) for file in psutil.Process(process.pid).open_files()}
+            self.working.clear(keep_in, self.of_the_import | held)
 
     def start(self, keep_in: Path | None) -> subprocess.Popen[bytes]:
         self.working = WorkingFolder(self.folder, self.running)

@@ -40,6 +40,11 @@ class WorkingFolder:
         """Each copy's size and time as we made it. Like the plan, it goes by the original's path."""
         self.clear(None)
 
+    def has_changed(self) -> bool:
+        return any(True for _ in self._touched()) or any(
+            self._stamp(path) != made for path, made in self._copies.items()
+        )
+
     def written(self) -> list[Path]:
         """The files and folders that runs have added or changed, each folder after its content."""
         found = [Path(self._root + path) for path, made in self._copies.items() if self._stamp(path) != made]

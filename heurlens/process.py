@@ -1,0 +1,20 @@
+"""Settings for a process that is heurlens's own. The Python functions leave their caller's process alone."""
+
+import atexit
+import gc
+import os
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def tune_process() -> None:
+    """To be called before NumPy is imported."""
+    # The analyses spread over processes. Idle BLAS threads would spin on the cores that those need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    collect_seldom()
+
+
+def collect_seldom() -> None:
+    """Importing and drawing make many objects and little garbage, and at the end all goes anyway."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
