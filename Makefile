@@ -2,14 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --frozen --inexact --compile-bytecode --quiet
 
-.PHONY: install install-extras run demo test test-slow test-slurm test-lowest lint docs bench
+.PHONY: install install-tools install-extras run demo test test-slow test-slurm test-lowest lint docs bench
 
 install: .venv/installed
 
 .venv/installed: uv.lock
 	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/pip install --quiet uv; }
-	$(SYNC)
+	$(SYNC) --no-dev
 	touch $@
+
+install-tools: install
+	$(SYNC)
 
 install-extras: install
 	$(SYNC) --all-extras
@@ -20,7 +23,7 @@ run: install
 demo: install
 	$(BIN)/snakemake --cores all --config scale=0.08 results=results-demo
 
-test: install
+test: install-tools
 	$(BIN)/pytest --numprocesses auto -m "not slow"
 
 test-slow: install-extras
@@ -32,7 +35,7 @@ test-slurm: install-extras
 test-lowest: install
 	UV=$(BIN)/uv tests/lowest-versions
 
-lint: install
+lint: install-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache

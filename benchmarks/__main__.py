@@ -7,7 +7,17 @@ from concurrent.futures import ProcessPoolExecutor
 
 from benchmarks.harness import measure_stage
 
-STAGES = ["lns", "ils", "importance", "regression", "findings", "runner", "startup", "interfaces"]
+STAGES = [
+    "lns",
+    "ils",
+    "importance",
+    "regression",
+    "findings",
+    "comparison",
+    "runner",
+    "startup",
+    "interfaces",
+]
 
 
 def duration(seconds):

@@ -9,7 +9,7 @@ every combination of levels, so that a large effect of one parameter adds no err
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
@@ -22,8 +22,10 @@ from heurlens.analysis.advice.regions import within
 from heurlens.analysis.contrasts.asking import contrast
 from heurlens.analysis.findings.ranking import summarise
 from heurlens.analysis.findings.verdicts import CONFIRMED, SLIGHT, judge
-from heurlens.design.domains import Levels
+from heurlens.analysis.runs import Runs
+from heurlens.design.domains import Levels, Range
 from heurlens.design.regression_options import RegressionOptions
+from heurlens.design.space import Factor, Space
 
 
 def analysed(runs):
@@ -126,6 +128,20 @@ def measure(peers: dict[str, str]) -> Iterator[Row]:
         runs = replace(LINEAR, instances=instances).runs(np.random.default_rng(0))
         seconds = cpu_seconds(lambda runs=runs: analysed(runs), 2)
         yield Row("findings", f"contrasts, findings and advice, {len(runs):,} runs", seconds)
+    for instances, settings, features in ((400, 20, 5), (4000, 20, 5), (400, 200, 5), (400, 20, 50)):
+        runs = many_features(instances, settings, features)
+        seconds = cpu_seconds(partial(contrast, runs, RegressionOptions()), 2)
+        yield Row("contrasts", f"{instances:,} instances × {settings} settings, {features} features", seconds)
+
+
+def many_features(instances, settings, features):
+    """With parameters like the LNS study's."""
+    subsets = [Levels.subsets(members) for members in (["A", "B", "C"], ["D", "E"])]
+    factors = [Factor(f"p{n}", domain) for n, domain in enumerate([*subsets, *[Range(0, 1)] * 4])]
+    space = Space((*factors, *(Factor(f"f{n}", Range(0, 1), "feature") for n in range(features))))
+    table = draw(space, random := np.random.default_rng(0), instances, settings)
+    logs = 0.1 * table["p2"] * table["f0"] + random.normal(0, 0.05, len(table))
+    return Runs.of(table.assign(cost=np.exp(logs)), space)
 
 
 def main(studies=200, wanted=""):

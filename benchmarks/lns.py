@@ -31,18 +31,12 @@ PAIRS = list(product(["Random", "Worst", "Related"], ["Greedy", "Regret2"]))
 
 class Case(NamedTuple):
     instance: int
-    recorded_rate: float
-    """The authors' iterations a CPU second."""
+    recorded_seconds: float
+    """For an iteration of the authors' program under PyPy 5.10, which is how they ran it."""
     peer_seconds: int
-    target: int
 
 
-CASES = [
-    Case(60, 105, 3, 2_000),
-    Case(136, 5.5, 10, 4_000),
-    Case(167, 1.04, 25, 7_000),
-    Case(98, 0.15, 90, 10_000),
-]
+CASES = [Case(60, 0.0024, 3), Case(136, 0.043, 10), Case(167, 0.25, 25), Case(98, 1.25, 90)]
 
 
 def measure(peers):
@@ -57,15 +51,15 @@ def against_authors(case, command):
     instance = SOLVER.problem.read(path)
     perform = SOLVER.prepare(Task(path.name, 1, 1, instance, path))
     ours = iteration_seconds(perform, SETTING, 1)
-    theirs = peer_iteration_seconds(command, path, case.peer_seconds) if command else 1 / case.recorded_rate
+    theirs = peer_iteration_seconds(command, path, case.peer_seconds) if command else case.recorded_seconds
     pairs = {
         (d, r): iteration_seconds(perform, SETTING | {"destroy": d, "repair": r}, 0.25) for d, r in PAIRS
     }
     slowest = max(pairs, key=pairs.get)
     note = f"slowest pair, {' with '.join(slowest)}: {pairs[slowest] / ours:.2f} times ours"
-    peer = "authors' program" if command else "authors' program (recorded rate)"
+    peer = "authors' program" if command else "authors' program under PyPy (recorded)"
     name = f"1,000 iterations, {instance.customers} customers"
-    return Row("LNS", name, 1000 * ours, peer, 1000 * theirs, case.target, note)
+    return Row("LNS", name, 1000 * ours, peer, 1000 * theirs, 2, note)
 
 
 def large_instance():

@@ -2,23 +2,29 @@
 
     python -m benchmarks.whole_run RESULTS [CORES]
 
-runs the shipped config into the empty folder RESULTS.
+runs the shipped config into the empty folder RESULTS, with nothing compiled.
 """
 
 import heapq
 import resource
 import sys
+import tempfile
 import time
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
 from benchmarks.harness import cpu_clock, run_quietly
+from benchmarks.interfaces import wall_seconds
+from heurlens.analysis.parallel import using_cores
 from heurlens.experiment.loading import PACKAGE_CONFIG, Project
 from heurlens.experiment.results_folder import ResultsFolder
 from heurlens.experiment.sharing import stretch
 from heurlens.files import fetch
+from heurlens.process import tune_process
+from heurlens.stages.declaring import Stage, all_stages
 from heurlens.workflow.sizing import expected_loads, size_of
 from heurlens.workflow.status import read_statuses
 
@@ -26,8 +32,10 @@ CONFIG = PACKAGE_CONFIG / "config.yaml"
 SPLITS = ("explore", "confirm")
 SOLVING = ("solve_explore", "solve_confirm")
 MANY = 32
-BATCH_START_SECONDS = 1.0
-"""Allowed for each further batch to start Python and load its solver."""
+BATCH_START_SECONDS = 0.3
+"""Allowed for each further batch to start and load its solver."""
+MOST_GAIN = 5
+"""Allowed to a stage that spreads its work. Ten repeats on eight cores take two rounds."""
 
 
 def batch_seconds(project, folder):
@@ -71,19 +79,68 @@ def report(results, cpu):
     span = makespan([seconds + extra for seconds in search], MANY)
     busy = (sum(search) + extra * len(search)) / MANY / span
     print(f"{MANY} cores: {len(search)} batches in {span:.0f} s, {busy:.0%} busy")
-    chain = ("sample", "importance", "plan", "fit", "list_settings", "conclude", "draw")
-    serial = max(sum(stages[name, stage] for stage in chain) for name in project.studies)
-    print(f"Serial remainder: {serial + stages['', 'report'] + cpu - jobs:.0f} s")
+    idle = wall_seconds(workflow(results, "all"), None)
+    serial = max(longest_path(name, project, folder, statuses) for name in project.studies)
+    print(f"Serial remainder on {MANY} cores: {serial + idle:.1f} s, with {idle:.1f} s to start Snakemake")
+
+
+def longest_path(study, project, folder, statuses):
+    """Through the stages, without the solving of the two splits and without compiling."""
+
+    @cache
+    def end_of(stage):
+        earlier = [end_of(each) for each in stage.inputs.values() if isinstance(each, Stage)]
+        jobs = [s.cpu_seconds for s in statuses.values() if s.stage == stage.name and s.study in (study, "")]
+        seconds = 0 if stage.name in SOLVING else max(jobs)
+        if stage.share_of_cores:
+            seconds = on_many_cores(stage, project.studies[study], folder)
+        return max(earlier, default=0) + seconds
+
+    return end_of(all_stages()["report"])
+
+
+def on_many_cores(stage, study, folder):
+    """By Amdahl's law, from its wall time on one core and on two."""
+    arguments = {
+        name: fetch(folder.result(study.name, each.name)) if isinstance(each, Stage) else each.read(study)
+        for name, each in stage.inputs.items()
+    }
+    times = {}
+    for cores in (2, 1, 2):  # the first loads the libraries
+        with using_cores(cores):
+            start = time.perf_counter()
+            stage.files(stage.function(**arguments))
+            times[cores] = time.perf_counter() - start
+    parallel = min(max(2 * (times[1] - times[2]), 0), times[1])
+    seconds = times[1] - parallel + parallel / MOST_GAIN
+    print(
+        f"  {study.name}, {stage.name}: {times[1]:.1f} s on one core, {times[2]:.1f} on two, so {seconds:.1f}"
+    )
+    return seconds
+
+
+def workflow(results, cores):
+    return [
+        sys.executable,
+        "-m",
+        "heurlens",
+        "run",
+        CONFIG,
+        "--cores",
+        cores,
+        "--config",
+        f"results={results}",
+    ]
 
 
 def main(results, cores="all"):
     cpu, wall = cpu_clock(), time.monotonic()
-    run_quietly(
-        [sys.executable, "-m", "heurlens", "run", CONFIG, "--cores", cores, "--config", f"results={results}"]
-    )
+    with tempfile.TemporaryDirectory() as compiled:
+        run_quietly(workflow(results, cores), NUMBA_CACHE_DIR=compiled)
     cpu, wall = cpu_clock() - cpu, time.monotonic() - wall
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     print(f"CPU {cpu:.0f} s, wall {wall:.0f} s, ratio {cpu / wall:.2f}; largest process {peak:.0f} MiB")
+    tune_process()
     report(Path(results).resolve(), cpu)
 
 

@@ -14,7 +14,7 @@ FORMAT_VERSION = 1
 Files = dict[str, str | bytes]
 """Contents by path, from a study's results folder."""
 
-_PACKAGES = ("heurlens", "numba", "numpy", "pandas", "scikit-learn", "scipy", "statsmodels")
+_PACKAGES = ("heurlens", "numba", "numpy", "pandas", "scipy")
 
 
 def contents(result: object) -> Files:

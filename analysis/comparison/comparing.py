@@ -117,33 +117,34 @@ def compare_algorithms(runs: Runs, options: RegressionOptions) -> Comparison | N
         return None
     table, scale = runs.table, Scale.of(runs, options)
     contexts = [factor.name for factor in runs.space.contexts]
-    results = pd.DataFrame(
-        {
-            "instance": table[runs.instance],
-            "algorithm": algorithm_names(runs),
-            "cost": table[runs.response],
-            "unsolved": runs.censored,
-        }
+    algorithms, contests, notes = algorithm_names(runs), [], []
+    columns, response = (
+        pd.Index(list(algorithms.categories), name="algorithm"),
+        table[runs.response].to_numpy(float),
     )
-    contests, notes = [], []
-    places = [table[name] for name in contexts] or [np.zeros(len(runs))]
-    for values, own in results.groupby(places, observed=True):
-        cells = own.groupby(["instance", "algorithm"], observed=False)
-        means = cells["cost"].mean().unstack()
-        whole = means.index[means.notna().all(axis=1)]
-        where = ", ".join(f"{name}={as_text(value)}" for name, value in zip(contexts, values, strict=False))
-        if len(whole) < max(_FEWEST_INSTANCES, len(means) / 2):
+    places = table.groupby(contexts, observed=True).indices.values() if contexts else [np.arange(len(runs))]
+    for own in places:
+        codes, names = pd.factorize(table[runs.instance].iloc[own], sort=True)
+        cells, size = codes * len(columns) + algorithms.codes[own], len(names) * len(columns)
+        counts, least = np.bincount(cells, minlength=size), np.full(size, np.inf)
+        whole = counts.reshape(len(names), -1).all(axis=1)
+        where = ", ".join(f"{name}={as_text(table[name].iloc[own[:1]].tolist()[0])}" for name in contexts)
+        if whole.sum() < max(_FEWEST_INSTANCES, len(names) / 2):
             continue
-        if left := len(means) - len(whole):
+        if left := int((~whole).sum()):
             there = f" with {where}" if where else ""
             notes.append(
                 f"It leaves out {counted(left, 'instance')} on which some algorithm has no result{there}."
             )
-        bests, unsolved = cells["cost"].agg("max" if runs.maximise else "min"), cells["unsolved"].mean() == 1
-        tables = [each.loc[whole] for each in (means, bests.unstack(), unsolved.unstack())]
-        plain = [each.set_axis(pd.Index(list(each), name="algorithm"), axis=1) for each in tables]
-        families = whole.to_series().map(lambda name: runs.family_of.get(name, name))
-        contests.append(Contest(where, plain[0], plain[1], plain[2], families, scale))
+        np.minimum.at(least, cells, scale.sign * response[own])
+        sums, censored = (np.bincount(cells, each[own], size) for each in (response, runs.censored))
+        index = pd.Index(names[whole], name="instance")
+        means, bests, unsolved = (
+            pd.DataFrame(each.reshape(len(names), -1)[whole], index, columns)
+            for each in (sums / counts.clip(1), scale.sign * least, censored == counts)
+        )
+        families = pd.Series([runs.family_of.get(name, name) for name in index.tolist()], index)
+        contests.append(Contest(where, means, bests, unsolved, families, scale))
     if not contests:
         return None
     notes += ["The tests count each family of instances as one."] if runs.family_of else []
@@ -166,7 +167,7 @@ def algorithm_names(runs: Runs) -> pd.Categorical:
     rows = settings.to_dict("records")
     labels = [", ".join(label(name, x) for name, x in row.items() if x == x) or "(inactive)" for row in rows]
     order = [labels[at] for at in settings.sort_values(varied).index]
-    return pd.Categorical(np.array(labels, dtype=object)[runs.setting_codes], order)
+    return pd.Categorical(labels, order).take(runs.setting_codes)
 
 
 def _classes(runs: Runs, contest: Contest) -> pd.Series:
@@ -174,7 +175,7 @@ def _classes(runs: Runs, contest: Contest) -> pd.Series:
 
     Without any, ranges of the number along which the ranks clearly change; or else of the first number.
     """
-    firsts = runs.table.drop_duplicates(runs.instance)
+    firsts = runs.table.iloc[np.sort(np.unique(runs.instance_codes, return_index=True)[1])]
 
     def labelled(groups: Groups) -> pd.Series:
         labels = [groups.phrase(at) if groups.bounds else groups.label(at) for at in range(len(groups))]

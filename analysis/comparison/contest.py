@@ -1,7 +1,4 @@
-"""Ranks and tests for algorithms that met the same instances, after Demšar (2006) and Benavoli et al.
-
-(2016).
-"""
+"""Ranks and tests for algorithms that met the same instances, after Demšar (2006) and Benavoli (2016)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.arrays import Floats, Mask
 from heurlens.analysis.findings.scale import Scale
 
 _DIGITS = 13
@@ -48,20 +46,23 @@ class Contest:
     @cached_property
     def winners(self) -> pd.DataFrame:
         """Whether no other algorithm is better on the instance."""
-        return self.costs.eq(self.costs.min(axis=1), axis=0) & ~self.unsolved
+        costs = self.costs.to_numpy()
+        least = (costs == costs.min(axis=1, keepdims=True)) & ~self.unsolved.to_numpy()
+        return pd.DataFrame(least, self.means.index, self.means.columns)
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
         """The best first."""
-        alone = self.winners[self.winners.sum(axis=1) == 1]
+        wins = self.winners.to_numpy()
         columns = {
-            "mean_rank": self.places.mean(),
-            "mean": self.means.mean(),
-            "best_on": self.winners.sum(),
-            "alone_best_on": alone.sum(),
+            "algorithm": self.means.columns.to_numpy(),
+            "mean_rank": self.places.to_numpy().mean(axis=0),
+            "mean": self.means.to_numpy().mean(axis=0),
+            "best_on": wins.sum(axis=0),
+            "alone_best_on": wins[wins.sum(axis=1) == 1].sum(axis=0),
         }
-        table = pd.DataFrame(columns).rename_axis("algorithm").reset_index()
-        return table.sort_values("mean_rank", kind="stable", ignore_index=True)
+        order = np.argsort(columns["mean_rank"], kind="stable")
+        return pd.DataFrame({name: values[order] for name, values in columns.items()})
 
     @property
     def order(self) -> list[str]:
@@ -70,7 +71,7 @@ class Contest:
     @cached_property
     def _tested(self) -> pd.DataFrame:
         """Near-copies are no independent evidence, so a family counts as one."""
-        return self.costs.groupby(self.families).mean()
+        return self.costs if self.families.is_unique else self.costs.groupby(self.families).mean()
 
     @cached_property
     def friedman(self) -> tuple[float, float]:
@@ -89,26 +90,48 @@ class Contest:
 
         The counts are `a`'s, and `better` is the one that the test favours.
         """
-        from scipy.stats import rankdata, wilcoxon
-        from statsmodels.stats.multitest import multipletests
-
-        costs, tested = (
-            dict(zip(each, each.to_numpy().T, strict=True)) for each in (self.costs, self._tested)
-        )
+        a, b = map(list, zip(*combinations(self.order, 2), strict=True))
+        first, second = (self.means.columns.get_indexer(each) for each in (a, b))
+        costs, tested = (np.ascontiguousarray(each.to_numpy().T) for each in (self.costs, self._tested))
         # Equal differences must tie, whatever rounding errors the means have.
-        rows, places = [], _DIGITS - int(np.ceil(np.log10(np.abs(self._tested.to_numpy()).max() or 1)))
-        for a, b in combinations(self.order, 2):
-            signs, differences = np.sign(costs[b] - costs[a]), tested[b] - tested[a]
-            differences = differences.round(places)
-            p = float(wilcoxon(differences).pvalue) if differences.any() else 1.0
-            decided = differences[differences != 0]
-            better = a if rankdata(np.abs(decided)) @ np.sign(decided) >= 0 else b
-            rows.append((a, b, *(int((signs == sign).sum()) for sign in (1, 0, -1)), p, better))
-        table = pd.DataFrame(rows, columns=["a", "b", "wins", "ties", "losses", "p", "better"])
-        table.insert(6, "p_holm", multipletests(table["p"], method="holm")[1])
-        return table
+        places = _DIGITS - int(np.ceil(np.log10(np.abs(tested).max() or 1)))
+        signs, differences = (
+            np.sign(costs[second] - costs[first]),
+            (tested[second] - tested[first]).round(places),
+        )
+        p, favours_a = _wilcoxon(differences)
+        counts = {
+            name: (signs == sign).sum(axis=1) for name, sign in (("wins", 1), ("ties", 0), ("losses", -1))
+        }
+        tests = {"p": p, "p_holm": _holm(p), "better": np.where(favours_a, a, b)}
+        return pd.DataFrame({"a": a, "b": b, **counts, **tests})
 
     def excess(self, algorithm: str, other: str) -> pd.Series:
         """On each instance, the first one's result less the other's, on the findings' scale."""
         first, second = self.means[algorithm], self.means[other]
         return np.log(first / second) if self.scale.log else first - second
+
+
+def _wilcoxon(differences: Floats) -> tuple[Floats, Mask]:
+    """For each row: the two-sided p, and whether the positive differences have the greater ranks."""
+    from scipy.stats import rankdata, wilcoxon
+
+    sizes, decided = np.sort(np.abs(differences)), np.count_nonzero(differences, axis=1)
+    tied = (np.diff(sizes, prepend=0) == 0).any(axis=1)
+    p = np.ones(len(differences))
+    # SciPy takes one method for all the rows of a call, and its choice depends on ties.
+    for rows in (np.flatnonzero(~tied), np.flatnonzero(tied & (decided > 0))):
+        if len(rows):
+            p[rows] = wilcoxon(differences[rows], axis=1).pvalue
+    zeros = differences.shape[1] - decided
+    ranks = rankdata(np.abs(differences), axis=1) - zeros[:, None]
+    return p, (ranks * np.sign(differences)).sum(axis=1) >= 0
+
+
+def _holm(p: Floats) -> Floats:
+    """statsmodels has this too, but runs the garbage collector, which takes longer than the whole
+    comparison."""
+    order = np.argsort(p)
+    return np.asarray(
+        np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)[np.argsort(order)]
+    )

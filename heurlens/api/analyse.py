@@ -8,6 +8,7 @@ from typing import Any
 
 from heurlens.analysis.labels import Declared
 from heurlens.analysis.parallel import using_cores
+from heurlens.analysis.threads import one_thread
 from heurlens.api.result import Analysis
 from heurlens.api.starting import plain, start
 from heurlens.design.analysis_options import AnalysisOptions
@@ -114,6 +115,7 @@ def analyse_dataset(
     return Analysis(dataset, inputs, results, cores)
 
 
+@one_thread
 def _analysed(dataset: Dataset, options: AnalysisOptions, seed: int) -> tuple[Dataset, Results]:
     dataset.require_a_varied_parameter()
     options.check(dataset.runs.space)

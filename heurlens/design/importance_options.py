@@ -42,7 +42,8 @@ class FanovaOptions(Schema):
     resamples: int = Field(30, ge=0, le=MAX_REPEATS)
     """Resamples of the instances behind each interval. 0 leaves out the intervals and the noise floor."""
     engine: Literal["heurlens", "scikit-learn", "fanova"] = "heurlens"
-    """Another engine adds a column of its own shares beside ours. `fanova` needs `make install-fanova`."""
+    """Another engine adds a column of its own shares beside ours. It must be installed:
+    `scikit-learn` by `make install-extras` or pip, and `fanova` by `make install-fanova`."""
 
     def check(self, space: Space) -> None:
         if self.resamples == 1:
@@ -55,6 +56,10 @@ class FanovaOptions(Schema):
             self.cap_setting(space)
         if self.engine == "fanova" and importlib.util.find_spec("fanova") is None:
             raise InputError("engine: the fanova package is not installed; run `make install-fanova`")
+        if self.engine == "scikit-learn" and importlib.util.find_spec("sklearn") is None:
+            raise InputError(
+                "engine: scikit-learn is not installed; install it, or run `make install-extras`"
+            )
         self._check_size(len(space.factors if self.features else space.parameters))
 
     def cap_setting(self, space: Space) -> Setting | None:

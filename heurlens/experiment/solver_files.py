@@ -22,8 +22,10 @@ MAX_BYTES = 50 * 10**9
 _LARGE = 10**7
 """Bytes from which reading several files at once pays."""
 _A_CONFIG = re.compile(rb"""^(\xef\xbb\xbf)?["']?studies["']?\s*:""", re.MULTILINE)
+_A_QUICK_CHECK = 0.002
+"""Seconds. Such a check is made after every run, unless runs are quicker still."""
 _BETWEEN_CHECKS = 20
-"""Times the length of one, so that checking takes a twentieth of a quick solver's time."""
+"""Times the length of one, so that checking a large folder takes a twentieth of a quick solver's time."""
 
 
 class Seen(NamedTuple):
@@ -157,7 +159,8 @@ class Watch:
 
     @property
     def due(self) -> bool:
-        return time.monotonic() > self._checked + _BETWEEN_CHECKS * self._quickest
+        pause = _A_QUICK_CHECK if self._quickest < _A_QUICK_CHECK else _BETWEEN_CHECKS * self._quickest
+        return time.monotonic() > self._checked + pause
 
     def check(self) -> None:
         start, before = time.monotonic(), self._snapshot

@@ -1,6 +1,7 @@
 """One job of the workflow: reads a stage's inputs, calls its function, and publishes the result."""
 
 import json
+import os
 import sys
 import time
 from dataclasses import dataclass
@@ -67,7 +68,7 @@ class Job:
 
     def say(self, doing: str) -> None:
         self.said_at = time.monotonic()
-        self.status.doing, self.status.cpu_seconds = doing, time.process_time()
+        self.status.doing, self.status.cpu_seconds = doing, sum(os.times()[:4])
         self.status.start_seconds = self.status.start_seconds or self.status.cpu_seconds
         self.status.write(self.folder.statuses / f"{self.name}.json")
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from heurlens.analysis.comparison.comparing import compare_algorithms
 from heurlens.design.regression_options import RegressionOptions
@@ -18,9 +19,7 @@ def compared(table, **options):
 
 
 def holm(p):
-    order, adjusted = np.argsort(p), np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(np.sort(p) * np.arange(len(p), 0, -1)).clip(max=1)
-    return adjusted
+    return multipletests(p, method="holm")[1]
 
 
 def crossed(seed=0, instances=20, algorithms="ABC", seeds=3):

@@ -76,7 +76,10 @@ def test_editing_any_module_that_a_stage_imports_makes_it_run_again(tmp_path, pa
         "--results",
         "r",
     ]
-    toy.call(run, tmp_path, env=os.environ | {"PYTHONVERBOSE": "1"})  # each job's log then lists its imports
+    # Without the server, each job's log lists all its imports.
+    alone = "from heurlens.workflow import server; server._FORKS = False; import heurlens.__main__"
+    unserved = [sys.executable, "-P", "-c", alone, *run[len(toy.HEURLENS) :]]
+    toy.call(unserved, tmp_path, env=os.environ | {"PYTHONVERBOSE": "1"})
     importers = {}
     for log in (tmp_path / "r/.logs").glob("*.log"):
         stage = log.stem.removeprefix("lns-").split("-")[0]

@@ -1,9 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from statsmodels.regression.linear_model import OLS
+from statsmodels.stats.stattools import jarque_bera
 
 import heurlens as hl
-from heurlens.analysis.mixed.checks import check_fit
+from heurlens.analysis.mixed.checks import _shape, check_fit, slope_p_value
 from tests.analysis.mixed import naive
 from tests.analysis.mixed.naive import FORMULA, simulate
 
@@ -76,3 +79,15 @@ def test_what_cannot_be_checked_is_said(runs, formula, phrase):
     checks = check_fit(hl.fit(runs.assign(policy=runs.index % 9 == 0), formula))
     assert checks.verdicts.verdict.str.contains(phrase).any()
     assert not checks.verdicts.verdict.str.contains(r"\bnan\b").any()
+
+
+@pytest.mark.parametrize("instances", [3, 40])
+def test_the_tests_of_the_residuals_are_statsmodels(instances):
+    random = np.random.default_rng(instances)
+    fitted, clusters = random.random(400), np.arange(400) % instances
+    noise = random.standard_t(9, 400) * (1 + 0.2 * fitted)
+    peer = OLS(noise**2, np.column_stack([np.ones(400), fitted]))
+    expected = peer.fit(cov_type="cluster", cov_kwds={"groups": clusters}, use_t=True).pvalues[1]
+    assert slope_p_value(fitted, noise**2, clusters) == pytest.approx(expected)
+    shape = _shape(pd.DataFrame({"standardised": noise}))
+    assert (shape.statistic, shape.p) == pytest.approx(jarque_bera(noise)[:2])
