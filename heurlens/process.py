@@ -5,6 +5,7 @@ import gc
 import os
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_USUAL_THRESHOLD = gc.get_threshold()[0]
 
 
 def tune_process() -> None:
@@ -12,6 +13,10 @@ def tune_process() -> None:
     # The analyses spread over processes. Idle BLAS threads would spin on the cores that those need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_seldom()
+
+
+def collect_as_usual() -> None:
+    gc.set_threshold(_USUAL_THRESHOLD)
 
 
 def collect_seldom() -> None:

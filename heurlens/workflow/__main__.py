@@ -6,6 +6,7 @@ from pathlib import Path
 
 from heurlens.analysis.parallel import using_cores
 from heurlens.messages import message_of
+from heurlens.process import collect_as_usual
 from heurlens.workflow.job import Job
 from heurlens.workflow.lock import end_with_the_workflow
 
@@ -18,6 +19,8 @@ def main() -> None:
     parser.add_argument("--cores", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
     given = parser.parse_args()
+    if given.batch:
+        collect_as_usual()  # a solver's garbage may be a few large objects
     job = Job.read(given.request, given.batches, given.batch and tuple(given.batch), given.cores)
     status, place = job.status, job.status.study or job.status.stage
     try:
