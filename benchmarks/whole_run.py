@@ -38,15 +38,25 @@ MOST_GAIN = 5
 """Allowed to a stage that spreads its work. Ten repeats on eight cores take two rounds."""
 
 
+def batch_counts(project):
+    """How many batches 32 cores would get, by study and split."""
+    loads = {
+        (name, split): load
+        for name, study in project.studies.items()
+        for split, load in expected_loads(study, project.check(study))[0].items()
+    }
+    expected = sum(load.seconds for load in loads.values())
+    return {key: size_of(load, True, expected, MANY, queued=False).batches for key, load in loads.items()}
+
+
 def batch_seconds(project, folder):
     """The measured time of each batch that 32 cores would get, in the order that they start."""
-    loads = {name: expected_loads(study, project.check(study))[0] for name, study in project.studies.items()}
-    expected = sum(load.seconds for splits in loads.values() for load in splits.values())
+    counts = batch_counts(project)
     for split in SPLITS:
         for name, study in project.studies.items():
             entries, settings = fetch(folder.result(name, "sample")).entries[split], len(study.schedule)
             seconds = pd.read_csv(folder.public(name) / split / "timings.csv")["cpu_seconds"].to_numpy()
-            count = size_of(loads[name][split], True, expected, MANY, queued=False).batches
+            count = counts[name, split]
             for batch in range(count):
                 weights = [study.run_seconds(entry) for entry in entries]
                 yield seconds[stretch(weights, settings, batch + 1, count)].sum()
@@ -79,7 +89,7 @@ def report(results, cpu):
     span = makespan([seconds + extra for seconds in search], MANY)
     busy = (sum(search) + extra * len(search)) / MANY / span
     print(f"{MANY} cores: {len(search)} batches in {span:.0f} s, {busy:.0%} busy")
-    idle = wall_seconds(workflow(results, "all"), None)
+    idle = min(wall_seconds(workflow(results, "all"), None) for _ in range(2))  # the first may compile
     serial = max(longest_path(name, project, folder, statuses) for name in project.studies)
     print(f"Serial remainder on {MANY} cores: {serial + idle:.1f} s, with {idle:.1f} s to start Snakemake")
 
@@ -92,6 +102,8 @@ def longest_path(study, project, folder, statuses):
         earlier = [end_of(each) for each in stage.inputs.values() if isinstance(each, Stage)]
         jobs = [s.cpu_seconds for s in statuses.values() if s.stage == stage.name and s.study in (study, "")]
         seconds = 0 if stage.name in SOLVING else max(jobs)
+        if stage.name == "solve_verify":  # the runs that check the advice are shared out too
+            seconds = sum(jobs) / batch_counts(project)[study, "verify"] + BATCH_START_SECONDS
         if stage.share_of_cores:
             seconds = on_many_cores(stage, project.studies[study], folder)
         return max(earlier, default=0) + seconds

@@ -12,8 +12,13 @@ from heurlens.experiment.study import Study
 from heurlens.workflow.progress import Load
 
 _WAVES = 3
-"""Batches a core. More would even out the end, and each costs a Python start."""
-_SHORTEST_LOCAL, _SHORTEST_QUEUED, _LONGEST_QUEUED = 4.0, 120.0, 3600.0
+"""Batches per core. More would even out the end of the run, but each batch has to load its solver."""
+_SHORTEST_LOCAL = 2.0
+"""Seconds. Loading a built-in solver takes about a seventh of this."""
+_SHORTEST_QUEUED = 120.0
+"""Seconds. A scheduler's queue makes shorter jobs wasteful."""
+_LONGEST_QUEUED = 3600.0
+"""Seconds. Short jobs start sooner, and less is lost if one is preempted."""
 _MAX_BATCHES = 1000
 
 _LONGEST_BOUND = 11 * 3600.0
@@ -47,7 +52,10 @@ def size_of(load: Load, known: bool, all_seconds: float, slots: int, queued: boo
     """`all_seconds` is the estimate for every study together, and `slots` how many jobs run at once."""
     if known:
         even = all_seconds / (slots * _WAVES)
-        length = min(max(even, _SHORTEST_QUEUED), _LONGEST_QUEUED) if queued else max(even, _SHORTEST_LOCAL)
+        if queued:
+            length = min(max(even, _SHORTEST_QUEUED), _LONGEST_QUEUED)
+        else:  # a small split uses every core too, since later stages wait for it
+            length = max(min(even, load.seconds / slots), _SHORTEST_LOCAL)
         batches = math.ceil(load.seconds / length)
     else:  # every run may meet the time limit
         batches = max(slots, math.ceil(load.seconds / _LONGEST_BOUND) if queued else 0)
