@@ -1,1 +1,1 @@
-"""Tables in, tables out. Knows no solver and writes no file."""
+"""The analyses: they take tables and return tables, know no solver and write no file."""

@@ -1,4 +1,4 @@
-"""Rows that agree in some columns get the same number: from 0, in order of appearance."""
+"""Integer codes for groups of rows: equal rows share a code, numbered from 0 in order of appearance."""
 
 from collections.abc import Iterable
 

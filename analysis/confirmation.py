@@ -30,7 +30,7 @@ class Confirmation:
     model: Model
     named: dict[str, Model]
     contrasts: Contrasts
-    """What the findings were read from."""
+    """The comparisons that the findings are based on."""
     verdicts: list[Verdict]
     findings: Findings
     advice: Advice
@@ -39,16 +39,16 @@ class Confirmation:
 
     @property
     def settings(self) -> list[Setting]:
-        """Those that `observe` needs real runs of."""
+        """The settings that must be run before calling `observe`."""
         return self.advice.settings
 
     def observe(self, costs: pd.DataFrame) -> "Confirmation":
         return replace(self, advice=self.advice.observe(costs, self.contrasts.runs))
 
     def weighed(self, others: "Iterable[Confirmation]", costs: Mapping[str, pd.DataFrame]) -> "Confirmation":
-        """With what the advice does to further outcomes.
+        """Adds the advice's effects on the other outcomes.
 
-        `costs` has any real runs of each, as for `observe`.
+        `costs` holds any validation runs for each outcome, in the format of `observe`.
         """
         from heurlens.analysis.advice.choosing import on_another_outcome
 
@@ -108,7 +108,7 @@ def _model_tables(model: Model) -> dict[str, pd.DataFrame]:
 def confirm(
     plans: Plans, runs: Runs, contrasts: Contrasts, options: RegressionOptions, seed: int
 ) -> Confirmation:
-    """`runs` are the confirming ones. The contrasts are of both splits."""
+    """`runs` is the confirm split; `contrasts` use both splits."""
     from heurlens.analysis.advice.choosing import advise
     from heurlens.analysis.model.agreement import with_agreement
     from heurlens.analysis.model.fitting import fit_plan

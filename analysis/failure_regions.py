@@ -1,4 +1,4 @@
-"""The settings at which runs fail. No model of the costs knows of them, and one may well advise them."""
+"""Finds the regions of settings where runs fail, which a cost model cannot see and might recommend."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class FailureRegion(NamedTuple):
 
     @property
     def serious(self) -> bool:
-        """Enough of its runs fail to count against the setting."""
+        """Whether enough of its runs fail for the advice to avoid it."""
         return self.failed >= _SERIOUS * self.runs
 
     def __str__(self) -> str:
@@ -43,7 +43,7 @@ class _Condition(NamedTuple):
 
 
 def find_failure_regions(table: pd.DataFrame, space: Space, failed: pd.Series) -> tuple[FailureRegion, ...]:
-    """A rule grows by the condition that best parts the failures, while that beats chance; then the next."""
+    """Sequential covering: a rule gains conditions while they significantly separate the failures."""
     fails = failed.to_numpy(dtype=bool)
     if not fails.any():
         return ()
@@ -70,7 +70,7 @@ def describe_failure_regions(failure_regions: tuple[FailureRegion, ...], subject
 
 
 def _most_telling(conditions: list[_Condition], inside: Mask, fails: Mask) -> _Condition | None:
-    """By Fisher's exact test."""
+    """The most significant condition by Fisher's exact test, if any is significant."""
     from scipy.stats import hypergeom
 
     runs, failures = inside.sum(), (inside & fails).sum()

@@ -15,7 +15,7 @@ def _compiler(**options: Any) -> Callable[[Function], Function]:
 
 
 entry = _compiler(cache=True)
-"""For a function that Python calls. Its callees stay in its file, the only one that Numba's cache watches."""
+"""For a function that Python calls. Keep its callees in its file: Numba's cache watches no other."""
 
 
 kernel = _compiler(no_cpython_wrapper=True)
@@ -25,6 +25,6 @@ inlined = _compiler(no_cpython_wrapper=True, forceinline=True)
 
 
 vectorised = _compiler(no_cpython_wrapper=True, fastmath={"reassoc"})
-"""May add up in any order."""
+"""May reorder floating-point sums, so that loops vectorise."""
 summing = _compiler(cache=True, fastmath={"reassoc", "contract"})
 """An `entry` that may add up in any order. NaN and infinity still propagate."""

@@ -1,4 +1,4 @@
-"""A table's columns by name, as a user spells them."""
+"""Finds a table's columns from the names that a user types."""
 
 import re
 import unicodedata

@@ -1,9 +1,9 @@
-"""Spreads independent pieces of work over the cores that were given, with the same results on any number.
+"""Spreads independent pieces of work over the given cores, with the same results on any number.
 
-The helpers are forked, so they need no imports and no copy of the runs, and the work may be a closure.
-Only Linux forks safely once NumPy is loaded. Elsewhere, the caller does everything.
+The helpers are forked, so they need no imports and no copy of the runs, and the work may be a closure. Only
+Linux forks safely once NumPy is loaded. Elsewhere, the caller does everything.
 
-As in GNU make, each idle core is a byte in a pipe. So work that spreads further work never uses more cores.
+As in GNU make's jobserver, each idle core is a byte in a pipe, so nested calls share the same cores.
 """
 
 import os
@@ -49,14 +49,14 @@ def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result
     tasks = [partial(work, item) for item in items]
     with _pipe(bytes(4)) as counter:
         done = _take_turns(tasks, counter, idle)
-    # What failed is done again, so that the error is raised here.
+    # A task that failed is repeated in this process, so that its error is raised here.
     return [done[place] if place in done else task() for place, task in enumerate(tasks)]
 
 
 def _take_turns(tasks: Sequence[Callable[[], Result]], counter: _Pipe, idle: _Pipe) -> dict[int, Result]:
-    """Does tasks until none is left.
+    """Takes tasks from the shared counter until none is left.
 
-    Before each, it starts a helper that does the same, if a core is idle.
+    Before each task, if a core is idle, it forks a helper that does the same.
     """
     done, answers, parent = {}, [], os.getppid()
     with ExitStack() as helpers:
@@ -83,7 +83,7 @@ def _take_turns(tasks: Sequence[Callable[[], Result]], counter: _Pipe, idle: _Pi
 def _helper(work: Callable[[], object], idle: _Pipe) -> Iterator[BinaryIO]:
     """Yields the stream on which the work's result arrives."""
     reading, writing = os.pipe()
-    # Python warns of forking beside any thread. A helper uses none of the others' locks.
+    # Python warns about forking while threads exist, but a helper takes none of their locks.
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         process = os.fork()
     if not process:

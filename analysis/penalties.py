@@ -1,4 +1,4 @@
-"""What a failed run is made to cost."""
+"""The cost that is assigned to a failed run."""
 
 import pandas as pd
 

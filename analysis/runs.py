@@ -38,14 +38,14 @@ class Runs:
     maximise: bool = False
     design: Design = _A_STUDY
     dropped: int = 0
-    """How many runs were left out for want of a finite response."""
+    """How many runs were left out because their response was not finite."""
 
     failure_regions: tuple[FailureRegion, ...] = ()
     """Where runs failed, whether they were then left out or penalised."""
     family_of: Mapping[str, str] = field(default_factory=dict)
     """Each instance's family, if some are near-copies of others."""
     unit: str = ""
-    """The response's, if the user gave one."""
+    """The response's unit, if the user gave one."""
     penalised: bool = False
     """Some responses are penalties that stand for failed runs."""
 
@@ -102,7 +102,7 @@ class Runs:
 
     @property
     def true_name(self) -> str:
-        """Of a censored response. With the penalties taken out, a PAR10 is a time again."""
+        """The name of the uncensored response: without its penalties, a PAR10 score is a time."""
         return "time" if re.fullmatch(r"par[ _-]?\d+", self.response, re.IGNORECASE) else self.response
 
     @cached_property
@@ -124,7 +124,7 @@ class Runs:
 
     @property
     def distinct_instances(self) -> int:
-        """Their number as the user counts it, whatever the contexts."""
+        """The number of instances, counting each once however many contexts it has."""
         return int(self.table[self.instance].nunique()) if self.instance else 1
 
     @property
@@ -143,7 +143,7 @@ class Runs:
 
     @cached_property
     def families(self) -> Ints:
-        """Each run's family, or else its unit. Errors treat only these as independent."""
+        """Each run's family, or else its unit: the clusters that standard errors treat as independent."""
         if self.distinct_instances == 1:
             return np.arange(len(self))
         names = self.table[self.instance]
@@ -169,7 +169,7 @@ class Runs:
 
     @property
     def independent_settings(self) -> int:
-        """How many points a parameter's curve rests on."""
+        """The effective sample size for estimating a parameter's effect."""
         return self.setting_count if self.design.shared_settings else len(self)
 
     @property

@@ -1,4 +1,4 @@
-"""The matrices are too small to gain from threads, and with one the digits do not depend on the cores."""
+"""Limits BLAS to one thread: the matrices are small, and results then do not depend on the core count."""
 
 from collections.abc import Callable
 from functools import cache, wraps

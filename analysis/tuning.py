@@ -21,7 +21,7 @@ class Tuning:
     best: list[Setting]
     default: Setting | None
     settings: pd.DataFrame
-    """A row a setting, indexed "best 1", ..., "default"; a column a parameter."""
+    """One row per setting, indexed "best 1", ..., "default", and one column per parameter."""
     tests: pd.DataFrame
     """The same rows: runs; then, over the `pairs` of runs that it shares with the default, cost,
     default_cost, wins, and the two-sided p_value of Wilcoxon's signed-rank test."""
@@ -40,7 +40,7 @@ class Tuning:
 
 
 def compare_best(runs: Runs, seeds: pd.Series | None = None, elites: Sequence[Setting] = ()) -> Tuning:
-    """`elites` are the tuner's own choices, which come first. `seeds`, a value a run, sharpen the pairing."""
+    """`elites`, the tuner's own choices, come first. With `seeds`, runs are paired by seed too."""
     settings = runs.setting_codes
     blocks = row_codes(pd.DataFrame({"instance": runs.instance_codes, "seed": 0 if seeds is None else seeds}))
     costs = runs.table[runs.response].groupby([settings, blocks]).mean()

@@ -1,4 +1,4 @@
-"""Numbers, levels and places as a paper would put them."""
+"""Formats numbers, levels and ranges for sentences."""
 
 import math
 import re
@@ -108,7 +108,7 @@ def _by_members(domain: Levels, values: Sequence[Value]) -> str | None:
 
 
 def amount(factor: Factor, text: str) -> str:
-    """Some of a number: `20 to 190 nodes` if it is a feature that counts things, else `rate = 0.4`."""
+    """A numeric value in words: `20 to 190 nodes` for a feature that counts things, else `rate = 0.4`."""
     domain = factor.domain
     whole = (
         all(type(value) is int for value in domain.values) if isinstance(domain, Levels) else domain.integer
@@ -119,7 +119,7 @@ def amount(factor: Factor, text: str) -> str:
 
 
 def figures(values: Sequence[float]) -> list[str]:
-    """Numbers, the last two an interval's ends, to the digits that its width supports. No end rounds to 0."""
+    """Rounds numbers to suit the interval that the last two form. Neither of its ends rounds to 0."""
     low, high = values[-2:]
     largest = max(abs(low), abs(high))
     if not 1e-6 < largest < 1e9:

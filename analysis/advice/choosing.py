@@ -109,7 +109,7 @@ def _predicted(
 
 
 def _ties(predictor: Predictor, choice: Choice, instances: Mask) -> tuple[list[str], tuple[str, ...]]:
-    """The changes of one parameter that are not clearly for the worse, and the parameters with no other."""
+    """The one-parameter changes that are not clearly worse, and the parameters whose values all tie."""
     others = predictor.neighbours(choice)
     if not others:
         return [], ()

@@ -1,7 +1,7 @@
 """Keeps the advice from contradicting a finding.
 
-A model of whole settings adds effects up. Where returns diminish, the sum overshoots, and can favour a value
-that every comparison of the runs puts behind another.
+The predictor adds effects up. With diminishing returns the sum overshoots, and can favour a value that is
+worse in every direct comparison of the runs.
 """
 
 from dataclasses import dataclass
@@ -18,11 +18,11 @@ from heurlens.analysis.contrasts.questions import Answer
 from heurlens.analysis.findings.scale import Scale
 
 _MOSTLY = 0.65
-"""What holds for this share of a region's instances holds for the region."""
+"""A comparison applies to a region if it applies to this share of the region's instances."""
 
 
 class _Evidence(NamedTuple):
-    """Each is (the context's groups, a group, another group). A last row and column serve for no value."""
+    """Whether group a is worse than b, as masks [context group, a, b]. Index -1 means no value."""
 
     answer: Answer
     behind: Mask
@@ -43,7 +43,7 @@ class Objections:
         for end in contrasts.ends:
             for each in averages:
                 if each.answer.axis.key == end.axis.key and scale.stated(end.changes).any():
-                    # The rest of a group need not be behind, if its outermost values spoil its mean.
+                    # Drop the objection to a group whose mean may be poor only because of its end.
                     spoilt = scale.sign * end.differences.value[0, 0] > 0
                     each.clearly_behind[0, each.answer.axis.group_of(end.axis.values[0])] &= not spoilt
         contexts = [each for each in (*confirmed, *contrasts.converses) if each.context]
@@ -63,11 +63,11 @@ class Objections:
         return [groups for answer in answers for groups in (answer.axis, answer.context) if groups]
 
     def count(self, codes: dict[Groups, Ints], instances: Ints, settings: int) -> Ints:
-        """For each setting, how many of its values a finding speaks against.
+        """For each setting, how many of its values a finding contradicts.
 
-        `codes` has each setting's group in each grouping of a parameter, and `instances` one run of each
-        instance that the settings are for. An average counts unless the value is ahead where it is
-        advised. A comparison in such a context counts unless another has the value clearly ahead.
+        `codes` holds each setting's group in each grouping, and `instances` one run per target instance. A
+        value that is worse on average counts, unless it is better in the setting's own context. A value that
+        is worse in that context counts, unless another comparison shows it clearly better.
         """
 
         def in_context(table: Mask, context: Groups, own: Ints) -> Mask:
@@ -101,6 +101,6 @@ def _evidence(answer: Answer, scale: Scale) -> _Evidence:
         scale.sign * found.value.T > 0,
         scale.sign * found.value.T < 0,
     )
-    # Where the better value is not always allowed, the worse one may be the price of a larger gain.
+    # If the better value is not always allowed, the worse one may enable a larger gain elsewhere.
     clear[:-1, first, second] = clear[:-1, second, first] = scale.stated(found).T & ~answer.partial
     return _Evidence(answer, behind, behind & clear)

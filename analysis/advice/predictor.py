@@ -23,13 +23,13 @@ from heurlens.design.space import Space
 from heurlens.design.values import Setting, Value
 
 Choice = tuple[int, ...]
-"""A group of each axis. An inactive parameter keeps one, in case a change switches it on."""
+"""One group per axis. An inactive parameter keeps its group, in case a change activates it."""
 
 _STEPS_IN_AN_INTERACTION = 6
 _FEATURE_COLUMNS, _MOST_FEATURE_STEPS = 400, 40
 _MOST_COLUMNS = 1200
 _STARTS = 300
-"""How many of the settings that were run compete to start the search."""
+"""The search starts from the best of this many settings that were run."""
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Predictor:
         self._bases = {groups: basis(groups) for term in self._terms for groups in term}
         self._values = [self._offered(axis) for axis in self.axes]
         self._objections = Objections.of(self.contrasts)
-        # For each other way of cutting a parameter: its axis, and the group of each value that is offered.
+        # For each grouping of a varied parameter: its axis, and the group of each candidate value.
         self._recoded = {
             groups: (
                 index,
@@ -75,7 +75,7 @@ class Predictor:
         self._scores = np.array([scores[own].sum(axis=0) for own in rows_by_code(runs.families)])
 
     def _interactions(self, count: int) -> Iterator[Term]:
-        """The confirmed ones; and of three parameters, if two of their pairs are confirmed."""
+        """The confirmed pairs, and each triple of parameters that contains two confirmed pairs."""
         runs, pairs = self.contrasts.runs, [effect for effect in self.confirmed if effect[1:]]
         cut = {name: grouped(runs, self.space[name], count) for name in self.varied}
         by_feature = [
@@ -93,7 +93,7 @@ class Predictor:
                     yield term
 
     def _offered(self, axis: Groups) -> list[Value]:
-        """A round value from the middle of each group of numbers; from the outer groups, the outermost."""
+        """Each group's candidate value: a round number near its middle, or near the end of the range."""
         domain, default = axis.factor.domain, axis.factor.default
         if axis.member:
             return axis.values
@@ -124,7 +124,7 @@ class Predictor:
         return tuple(max(axis.group_of(setting[axis.name]), 0) for axis in self.axes)
 
     def _active(self, choice: Choice) -> Ints | None:
-        """The choice with -1 for an inactive parameter. None if it is forbidden, or joins what never met."""
+        """The choice, with -1 for inactive parameters. None if forbidden, or if a pair never ran together."""
         if choice not in self._known:
             setting = self.setting(choice)
             codes = np.where([setting[axis.name] is None for axis in self.axes], -1, choice)
@@ -163,10 +163,10 @@ class Predictor:
         return self._objections.count(self._codes(choices), self._firsts[instances], len(choices))
 
     def excess(self, choices: list[Choice], other: Choice, instances: Mask) -> Intervals:
-        """By how much each is worse than `other`.
+        """How much worse each choice is than `other`.
 
-        The variance is the posterior's plus that between families. Noise counts in both, which allows for
-        the advantage that a setting has from being chosen on these same runs.
+        The variance is the posterior variance plus that between families. Noise is counted in both, which
+        offsets the selection bias of a setting that was chosen on these same runs.
         """
         from scipy.special import stdtrit
 
@@ -194,7 +194,7 @@ class Predictor:
         ]
 
     def best(self, instances: Mask) -> Choice | None:
-        """From the best of some settings that were run, by steepest descent. Objections outrank the cost."""
+        """Steepest descent from the best sampled setting: fewest objections first, then lowest cost."""
         codes = [np.where(axis.codes < 0, 0, axis.codes) for axis in self.axes]
         runs = np.unique(combination_codes(codes, len(codes[0])), return_index=True)[1][:_STARTS]
         choices: list[Choice] = list(map(tuple, np.array(codes).T[runs].tolist()))

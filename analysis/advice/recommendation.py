@@ -28,12 +28,12 @@ class Recommendation:
     ties: list[str]
     """Changes that make no clear difference."""
     predicted: Intervals | None
-    """The setting's cost less the baseline's, as is `observed`. Its interval assumes that the model is
-    right, so it is never shown."""
+    """The setting's cost minus the baseline's, like `observed`. Its interval is never shown, because it
+    assumes that the model is right."""
     observed: Intervals | None = None
     checked_on: int = 0
     failed: int = 0
-    """Further instances of the check, on which the setting gave no result."""
+    """The number of validation instances on which the setting gave no result."""
     indifferent: tuple[str, ...] = ()
     """The parameters whose values all tie."""
 
@@ -49,7 +49,7 @@ class Advice:
     scale: Scale
     confidence: float
     label: str = ""
-    """What real runs measure, if that is not what the predictions are of."""
+    """The outcome that validation runs measure, if it differs from the predicted one."""
     others: "tuple[Advice, ...]" = ()
     """The same recommendations, with their effects on each further outcome."""
 
@@ -91,7 +91,7 @@ class Advice:
         return replace(one, observed=found, checked_on=pairs.index.nunique())
 
     def is_borne_out(self, one: Recommendation) -> bool:
-        """False if real runs show no gain. An unclear one counts if a clear prediction agrees with it."""
+        """False if validation runs show no gain. An unclear gain counts if a clear prediction agrees."""
         if one.observed is None or one.setting == self.baseline:
             return True
         (gain, low, high), (_, expected, _) = self._gain(one.observed), self._gain(one.predicted)
@@ -162,7 +162,7 @@ class Advice:
         return " ".join(parts)
 
     def gain_in_short(self, one: Recommendation) -> str:
-        """The end of a sentence. Real runs speak before a prediction."""
+        """A clause on the gain, which is the measured one if there is any, else the predicted one."""
         if (found := one.observed or one.predicted) is None or (gain := self._gain(found)[0]) <= 0:
             return ""
         size = f"{number(gain, 2)}{self.scale.suffix}"

@@ -20,7 +20,7 @@ from heurlens.design.values import spell
 _MOST_CUTS = 2
 _CUTS_TRIED = 40
 _PROBES = 4
-"""The parts of each feature's range whose best settings compete for the regions."""
+"""Candidate settings are the best ones in this many equal parts of each feature's range."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def within(region: Region, instances: pd.DataFrame) -> Mask:
 
 
 def describe(region: Region, instances: pd.DataFrame) -> str:
-    """By the values that the features take in it, so that it claims nothing beyond the sampled ones."""
+    """Describes a region by its sampled feature values, so that it claims nothing beyond them."""
     return ", or ".join(_described(box, instances) for box in region) or "all instances"
 
 
@@ -91,7 +91,7 @@ class Splitter:
         return found if len(found) > 1 else {next(iter(found)): ((),)}
 
     def at_each(self, context: Factor, region: Region) -> Iterator[Region]:
-        """A user runs at one value of a context, so a gain that is averaged over several is true of none."""
+        """Splits a region by the context's values: a user runs at one of them, not at their average."""
         seen = self.instances[context.name][self.inside(*region)].drop_duplicates().sort_values()
         for value in seen.tolist():
             cuts = [Cut(context, (spell(value),))]
@@ -106,7 +106,7 @@ class Splitter:
         return within(boxes, self.instances) & self.comparable
 
     def _boxes(self, box: Box, best: Choice) -> list[tuple[Box, Choice]]:
-        """Cuts where that gains most, if one side's own setting is then clearly better than `best`."""
+        """Splits recursively at the best cut, if one side's own setting is clearly better than `best`."""
         predictor = self.predictor
         if len(box) == _MOST_CUTS or not self.features:
             return [(box, best)]

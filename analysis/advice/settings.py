@@ -7,7 +7,7 @@ from heurlens.design.values import Setting, Value
 
 
 def with_entangled(names: list[str], space: Space) -> list[str]:
-    """Adds the parameters that these need changed to become active or allowed."""
+    """Adds the parameters that these are tied to by a condition or a forbidden combination."""
     found = list(names)
     for name in found:
         when = space[name].when

@@ -1,4 +1,4 @@
-"""Finds whether the runs hold a comparison, and sets it out."""
+"""Builds the tables that compare algorithms, if the runs allow such a comparison."""
 
 import re
 from dataclasses import dataclass
@@ -112,7 +112,7 @@ class Comparison:
 
 
 def compare_algorithms(runs: Runs, options: RegressionOptions) -> Comparison | None:
-    """None unless a few settings all met most of the instances. It uses every run, of either split."""
+    """None unless a few settings were all run on most of the instances. Uses the runs of both splits."""
     if runs.instance is None or not 2 <= runs.setting_count <= MOST_ALGORITHMS or runs.design.raced:
         return None
     table, scale = runs.table, Scale.of(runs, options)
@@ -160,7 +160,7 @@ def algorithm_names(runs: Runs) -> pd.Categorical:
     words = [level for name in varied for level in settings[name].dropna().unique() if isinstance(level, str)]
 
     def label(name: str, value: Value) -> str:
-        """A word that only one parameter has speaks for itself."""
+        """Omits the parameter's name if the value is a word that no other parameter has."""
         telling = words.count(str(value)) == 1 and (not varied[1:] or bool(_TELLING.fullmatch(str(value))))
         return str(value) if telling else f"{name}={spell(value)}"
 
@@ -171,9 +171,9 @@ def algorithm_names(runs: Runs) -> pd.Categorical:
 
 
 def _classes(runs: Runs, contest: Contest) -> pd.Series:
-    """The finest classes that the instances have.
+    """Groups the instances by the categorical feature with the most classes.
 
-    Without any, ranges of the number along which the ranks clearly change; or else of the first number.
+    Without one, by ranges of a numeric feature: one along which the ranks clearly change, or else the first.
     """
     firsts = runs.table.iloc[np.sort(np.unique(runs.instance_codes, return_index=True)[1])]
 

@@ -70,7 +70,7 @@ class Contest:
 
     @cached_property
     def _tested(self) -> pd.DataFrame:
-        """Near-copies are no independent evidence, so a family counts as one."""
+        """The costs averaged per family, since near-copies are not independent evidence."""
         return self.costs if self.families.is_unique else self.costs.groupby(self.families).mean()
 
     @cached_property
@@ -129,8 +129,7 @@ def _wilcoxon(differences: Floats) -> tuple[Floats, Mask]:
 
 
 def _holm(p: Floats) -> Floats:
-    """statsmodels has this too, but runs the garbage collector, which takes longer than the whole
-    comparison."""
+    """Holm's correction. That of statsmodels calls the garbage collector, which is slow."""
     order = np.argsort(p)
     return np.asarray(
         np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)[np.argsort(order)]

@@ -1,4 +1,4 @@
-"""Takes the other parameters' effects out of the costs, so that one parameter's shows through less noise."""
+"""Covariate adjustment: subtracts the other parameters' effects from the costs to reduce noise."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -14,11 +14,11 @@ from heurlens.analysis.contrasts.working_model import Term, WorkingModel, column
 from heurlens.analysis.runs import Runs
 
 _MOST_COLUMNS = 300
-"""For the parameters' own effects, and as many again for the interactions."""
+"""The limit for the main effects, and separately for the interactions."""
 _RUNS_IN_A_STEP = 40
 _MOST_STEPS = 16
 _ALIASED = 0.8
-"""An interaction is left out if the single factors explain this share of any mix of its columns."""
+"""An interaction is left out if main effects explain this share of any combination of its columns."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,12 @@ class Adjustment:
     parts: Floats
     """(runs, terms): each term's predicted part of `y`."""
     expected: Floats
-    """`y` for fitting a model to. They differ only if some runs are censored."""
+    """`y` with censored values replaced by their expectations, for fitting models."""
     completed: Completed | None
     """Set if some runs are censored."""
 
     def without_others(self, kept: Collection[tuple[str, str]], features: Collection[str] = ()) -> Floats:
-        """`y` less every term that has none of the kept groupings, or that has one of these features."""
+        """`y` minus the terms that involve none of the `kept` groupings, or any of the `features`."""
         others = [
             not any(groups.key in kept for groups in term) or any(groups.name in features for groups in term)
             for term in self.terms
@@ -42,7 +42,7 @@ class Adjustment:
 
 
 def steps_for(runs: Runs, parameters: int) -> int:
-    """How finely a number's own effect can be followed."""
+    """How many bins a numeric parameter's main effect gets in the working model."""
     return int(
         np.clip(
             min(len(runs) // _RUNS_IN_A_STEP, runs.independent_settings // 3, _MOST_COLUMNS // parameters),
@@ -55,15 +55,15 @@ def steps_for(runs: Runs, parameters: int) -> int:
 def adjust(
     runs: Runs, y: Floats, parameters: list[Groups], features: list[Groups], by_setting: bool, uncap: bool
 ) -> Adjustment:
-    """Each run is predicted without its family; or, `by_setting`, without any run of its setting.
+    """Cross-fitted: each run is predicted without its family or, if `by_setting`, without its setting.
 
-    With `uncap`, `y` holds logarithms of times, and those of the censored runs are estimated.
+    With `uncap`, `y` holds log times, and those of the censored runs are estimated.
     """
     count = steps_for(runs, len(runs.space.parameters))
     factors = runs.space.parameters if runs.design.blocked else runs.space.factors
     terms: list[Term] = [(groups,) for factor in factors for groups in grouped(runs, factor, count)]
     if by_setting and runs.setting_count <= _MOST_COLUMNS:
-        # What is peculiar to a setting gets a term of its own, or the others would be bent to fit it.
+        # Give each setting its own effect, which would otherwise bias the other terms.
         peculiar = [(Groups(factors[0], runs.setting_codes, [*range(runs.setting_count)], [], "setting"),)]
     else:
         peculiar = []
@@ -79,7 +79,7 @@ def adjust(
 
 
 def _strongest(pairs: list[tuple[Groups, Groups]], singles: WorkingModel, runs: Runs) -> list[Term]:
-    """As many interactions as there is room for, by the mean square that each takes from the residuals."""
+    """The interactions with the largest mean squares in the residuals, as many as there is room for."""
     residuals = singles.residuals / (np.abs(singles.y).max() or 1)
 
     def mean_square(pair: tuple[Groups, Groups]) -> float:
@@ -93,7 +93,7 @@ def _strongest(pairs: list[tuple[Groups, Groups]], singles: WorkingModel, runs: 
         if width(pair) <= room:
             x = centred_within(columns(pair), runs.blocks)
             shared = singles.x.T @ x
-            # In a fractional design, an interaction can be another parameter in disguise.
+            # In a fractional design, an interaction can be aliased with a main effect.
             explained = np.linalg.pinv(x.T @ x, 1e-9, hermitian=True) @ shared.T @ inverse @ shared
             if np.linalg.eigvals(explained).real.max() < _ALIASED:
                 chosen.append(pair)

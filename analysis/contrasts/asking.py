@@ -1,4 +1,4 @@
-"""Asks every question that the design allows. None is chosen by the costs, so both splits can answer them."""
+"""Estimates every contrast that the design allows. None is chosen by the costs, so both splits are used."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ from heurlens.analysis.wording import listed
 from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.space import MOST_CONTEXT_VALUES, Factor, Space
 
-# How the chance that any interval misses its truth is shared out: (differences, changes).
+# Each kind of question's share of the family-wise error rate: (differences, changes).
 _AVERAGES = (0.3, 0.0)
 _ENDS = (0.03, 0.0)
 _FEATURES = (0.08, 0.37)
@@ -35,11 +35,11 @@ CROSSOVERS = 0.03
 _GROUPS, _GROUPS_AS_CONTEXT = 5, 3
 _SETTINGS_IN_A_GROUP = 8
 _ALL_PAIRS_UP_TO, _ALL_PAIRS_IN_CONTEXT_UP_TO = 15, 7
-"""With more levels, each is compared with the reference alone."""
+"""With more levels than this, each is compared only with the reference."""
 _MOST_PAIRED = 25
-"""Of more parameters, only those with the clearest average effects are tested in pairs."""
+"""At most this many parameters, those with the clearest average effects, are tested in pairs."""
 _SPARE_SETTINGS = 10
-"""With this many shared settings beyond the parameters' groups, the settings can be treated as a sample."""
+"""Shared settings count as a random sample if more residual degrees of freedom than this remain."""
 _END = 0.25
 """The part of an outer group that is compared with the rest of it."""
 _NO_STEPS = np.empty((0, 2), dtype=np.int64)
@@ -56,7 +56,7 @@ class Asker:
     space: Space
 
     def adjusted(self, axis: Groups, features: Collection[str] = ()) -> Floats:
-        """The working model cannot tell dependent factors apart, so their effects are left to the strata."""
+        """The adjusted costs. Dependent parameters are not subtracted: the strata control for them."""
         tied = [other.key for other in self.dependent[axis.key] if other.factor.role == "parameter"]
         return self.adjustment.without_others([axis.key, *tied], features)
 
@@ -71,12 +71,12 @@ class Asker:
         others = context and len(question.steps) and self.space.independent_features(context.name)
         if not others:
             return found
-        # How the effect changes with other features is only noise between two ranges of this one.
+        # When comparing ranges of this feature, interactions with independent features are noise.
         plain, sharper = (
             found.changes,
             answer(question, self.adjusted(axis, others), held, self.sampled, chances).changes,
         )
-        # A change counts only if the ranges' own estimates show half of it.
+        # Accept a significant adjusted change only if the unadjusted one is at least half as large.
         shows = plain.value * sharper.value >= sharper.value**2 / 2
         shows |= sharper.least <= 0
         return replace(
@@ -123,8 +123,7 @@ class Contrasts:
 
     @property
     def never_finished(self) -> list[tuple[Groups, int]]:
-        """The parameters' groups that have no ratio of times, because they finished on fewer than two
-        instances."""
+        """The groups with no time ratio, because their runs finished on fewer than two instances."""
         done, families = ~self.runs.censored, self.runs.families
         axes = [each.axis for each in self.averages if self.uncapped]
         return [
@@ -139,9 +138,9 @@ class Contrasts:
 
     @one_thread
     def asked_of(self, y: Floats, answers: list[Answer], censored: Runs | None = None) -> list[Answer]:
-        """The same questions about another response, with intervals that hold for these at once.
+        """Repeats these questions for another response, with simultaneous intervals.
 
-        If that is censored, `censored` are the runs whose log times it holds.
+        If that response is censored, `censored` holds the runs and `y` their log times.
         """
         asker = _asker(censored or self.runs, y, *_coarse(self.runs), uncap=censored is not None)
         return asker.ask(list(answers), (1, 1), 1 - self.confidence)
@@ -172,7 +171,7 @@ def contrast(runs: Runs, options: RegressionOptions) -> Contrasts:
     averages = asker.ask(plain, _AVERAGES, chance)
     pairs = asker.ask(_in_context(_paired(averages, parameters)), _PAIRS, chance)
     answers = [*averages, *asker.ask(_in_context(list(product(axes, features))), _FEATURES, chance), *pairs]
-    # Each has the share of the chance that it would have if all were asked.
+    # Each converse gets the error rate that it would get if all of them were tested.
     fine, coarse = ({groups.key: groups for groups in each} for each in (axes, parameters))
     turned = [
         (fine[each.context.key], coarse[each.axis.key])
@@ -192,7 +191,7 @@ def _group_count(runs: Runs) -> int:
 
 
 def _coarse(runs: Runs) -> tuple[list[Groups], list[Groups]]:
-    """The parameters and the features, cut as contexts."""
+    """The parameters and the features, in the coarse groups within which effects are compared."""
     count, space = min(_group_count(runs), _GROUPS_AS_CONTEXT), runs.space
     return (
         [groups for factor in space.parameters for groups in grouped(runs, factor, count)],
@@ -216,7 +215,7 @@ def _asker(runs: Runs, y: Floats, parameters: list[Groups], features: list[Group
     if adjustment.completed:
         sampled = sampled._replace(weights=adjustment.completed.weights, finished=~runs.censored)
     if by_setting:
-        # Among all possible settings, only what no parameter or pair of them explains can be a seed's luck.
+        # If the settings are not a sample, only the working model's residuals can be due to the seed.
         luck = None if drawn else centred_within(adjustment.without_others(()), runs.blocks)
         allowance = runs.setting_count / max(left - 1, 1)
         sampled = sampled._replace(settings=runs.setting_codes, luck=luck, allowance=allowance)
@@ -226,7 +225,7 @@ def _asker(runs: Runs, y: Floats, parameters: list[Groups], features: list[Group
 
 
 def _paired(averages: list[Answer], coarse: list[Groups]) -> list[tuple[Groups, Groups]]:
-    """Each pair of parameters once. The one with fewer groups is compared within the other's."""
+    """Each pair of parameters once. The one with fewer groups is compared within each group of the other."""
     clearest = sorted(averages, key=lambda each: -each.differences.least.max())[:_MOST_PAIRED]
     axes = sorted((each.axis for each in averages if each in clearest), key=len)
     contexts = {groups.key: groups for groups in coarse}
@@ -236,7 +235,7 @@ def _paired(averages: list[Answer], coarse: list[Groups]) -> list[tuple[Groups, 
 
 
 def _in_context(pairs: list[tuple[Groups, Groups]]) -> list[Question]:
-    """Without pairs in which the parameter varies in only one group of the other, such as its parent."""
+    """Skips a pair if the parameter varies in only one group of the other, as a child does in its parent."""
     most = _ALL_PAIRS_IN_CONTEXT_UP_TO
     return [
         Question(axis, context, axis.pairs(most), context.pairs(most))
@@ -246,7 +245,7 @@ def _in_context(pairs: list[tuple[Groups, Groups]]) -> list[Question]:
 
 
 def _ends(axis: Groups) -> Iterator[Question]:
-    """A group's mean can hide a steep rise at the end of a range."""
+    """Compares each end of a range with the rest of its group, whose mean could hide a steep rise."""
     if axis.numbers is None:
         return
     for group, share in ((0, _END), (len(axis) - 1, 1 - _END)):

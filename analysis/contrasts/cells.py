@@ -9,23 +9,23 @@ from heurlens.analysis.codes import centred_within, rows_by_code
 from heurlens.analysis.model.intervals import Intervals
 
 _MOST_CLUSTERS = 100
-"""More are pooled into this many, which keeps the time linear and costs almost no degrees of freedom."""
+"""More clusters are merged into this many: that keeps the time linear and costs little precision."""
 _TINY = 1e-8
 _ROUNDING = 1e-10
 
 
 class Sampled(NamedTuple):
-    """What was sampled, as a code for each run."""
+    """The sampling structure, as codes with one element per run."""
 
     blocks: Ints | None
     """Each gets a fixed effect. None if runs cannot be compared within instances."""
     families: Ints
     settings: Ints | None = None
-    """Set if whatever is peculiar to a setting recurs on every instance."""
+    """Each run's setting, if errors must also be clustered by setting."""
     luck: Floats | None = None
-    """If not all of a setting's residual is peculiar to it, the part that is."""
+    """Each run's residual for clustering by setting, if it differs from the comparison's own."""
     allowance: float = 1
-    """The factor by which fitting the other parameters to the same settings raises their variance."""
+    """The variance inflation from fitting the other parameters to the same settings."""
     weights: Floats | None = None
     finished: Mask | None = None
     """Both are set if some runs are censored."""
@@ -33,7 +33,7 @@ class Sampled(NamedTuple):
 
 class Compared(NamedTuple):
     value: Floats
-    """NaN where the runs cannot tell."""
+    """NaN where the contrast is not estimable."""
     error: Floats
     df: Floats
 
@@ -41,7 +41,7 @@ class Compared(NamedTuple):
         return Compared(self.value[rows], self.error[rows], self.df[rows])
 
     def intervals(self, chance: Floats | float) -> Intervals:
-        """Each misses its truth with this chance."""
+        """Student's t intervals at the significance level `chance`."""
         from scipy.special import stdtrit
 
         return Intervals(self.value, -stdtrit(self.df, np.asarray(chance) / 2) * self.error)
@@ -68,7 +68,7 @@ def compare(
     gram = x.T @ x
     sizes, directions = np.linalg.eigh(gram)
     blind = directions[:, sizes < _TINY]
-    gram += blind @ blind.T  # what the runs cannot tell is then estimated as zero
+    gram += blind @ blind.T  # directions that are not estimable are then estimated as zero
     means = np.linalg.solve(gram, x.T @ y)
     residuals = y - x @ means
     variance, df, plain = _jackknife(x, residuals, gram, contrasts, sampled.families[rows])
@@ -93,12 +93,12 @@ def compare(
 def _jackknife(
     x: Floats, residuals: Floats, gram: Floats, contrasts: Floats, clusters: Ints
 ) -> tuple[Floats, Floats, Floats]:
-    """Each contrast's variance, from leaving out one cluster at a time; its degrees of freedom; and `plain`.
+    """Each contrast's leave-one-cluster-out variance, its degrees of freedom, and `plain`.
 
-    If all runs had independent noise of variance 1, the estimate would have the variance `plain`, and leaving
-    out a cluster would move it with the variance `weight`. For the mean of n clusters, `plain` over the total
-    weight is (n - 1) / n. That ratio takes the upward bias out of the jackknife, and turns the effective
-    number of clusters into degrees of freedom. So a contrast that rests on few clusters gets a wide interval.
+    `plain` is the estimate's variance under independent noise of variance 1, and `weights` are the variances
+    of its changes when each cluster is left out. For the mean of n clusters, `plain` over the total weight is
+    (n - 1) / n. That ratio removes the jackknife's upward bias, and turns the effective number of clusters
+    into degrees of freedom. So a contrast that depends on few clusters gets a wide interval.
     """
     members = rows_by_code(np.unique(clusters, return_inverse=True)[1] % _MOST_CLUSTERS)
     parts, gram = [x[own] for own in members], gram + _TINY * np.eye(len(gram))

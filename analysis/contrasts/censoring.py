@@ -1,9 +1,9 @@
-"""Times of which some were cut off: a Tobit model of their logarithms, and what it gives the contrasts.
+"""Censored times: a Tobit model of their logarithms, from which the contrasts get a weighted response.
 
-The model is the working model with normal noise, and a random level for each instance. The noise's spread
-differs between instances, and between a parameter's values if the runs show that. Each contrast then takes
-one Newton step away from this fit, which removes the ridge's shrinkage and lets the usual jackknife give the
-errors. docs/methods/contrasts.md has the formulas.
+The model is the working model with normal noise, and a random intercept (level) for each instance. The
+noise's spread differs between instances, and between a parameter's values if the runs show that. Each
+contrast takes one Newton step away from this fit, which removes the ridge's shrinkage and lets the usual
+jackknife give the errors. docs/methods/contrasts.md has the formulas.
 """
 
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _MOST_STEPS, _SETTLED = 25, 0.005
 """The fit ends when no prediction or spread moves by more than this share of the spread."""
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
 _POOLED_RUNS = 12
-"""An instance's own spread is drawn towards the common one, which counts as this many runs."""
+"""An instance's spread is shrunk towards the pooled one, which counts as this many runs."""
 _CHANCE_OF_A_SPREAD = 0.01
 """A parameter's groups get spreads of their own if they differ at this level."""
 _LEAST_WEIGHT = 0.01
@@ -34,11 +34,11 @@ class Completed(NamedTuple):
     weights: Floats
     """Weighted least squares on these two is the Newton step."""
     distance: float
-    """Kolmogorov's, between the finished times and what the model expects of them."""
+    """The Kolmogorov distance between the finished times and their fitted distribution."""
 
 
 class _Residuals(NamedTuple):
-    """What each run says of its noise."""
+    """The moments of each run's residual, conditional on what was observed."""
 
     mean: Floats
     square: Floats
@@ -61,7 +61,7 @@ class _Residuals(NamedTuple):
 
 
 class _Levels(NamedTuple):
-    """Each instance's level, as far as its runs tell it."""
+    """The posterior of each instance's random intercept."""
 
     mean: Floats
     variance: Floats
@@ -70,9 +70,9 @@ class _Levels(NamedTuple):
     """(instances, nodes): its distribution, as the quadrature has it."""
 
     def updated(self, y: Floats, spread: Floats, runs: Runs) -> "tuple[_Levels, _Residuals]":
-        """By adaptive Gauss-Hermite quadrature, with each run's residuals averaged over its instance's level.
+        """Adaptive Gauss-Hermite quadrature. Also averages each run's residuals over the intercept.
 
-        Taking the likeliest level instead would inflate every ratio where an instance has few runs.
+        Using the posterior mode instead would inflate every ratio where an instance has few runs.
         """
         blocks, centre = runs.blocks, self.mean.mean()
         between = self.mean.var() + self.variance.mean() if len(self.mean) > 1 else np.inf
@@ -130,13 +130,13 @@ def _spreads(
     groupings: list[Groups],
     used: float,
 ) -> tuple[Floats, Floats]:
-    """One step towards each run's standard deviation; and the factor of its variance that its setting brings.
+    """One update of each run's standard deviation, and the factor of its variance due to its setting.
 
     `used` is the terms' degrees of freedom.
     """
     from scipy.special import chdtrc
 
-    # Part of an expected square only repeats the old spread. Without that part, the steps are longer.
+    # Removing the part of an expected square that repeats the old spread speeds up convergence.
     free = (residuals.curvature * (1 - residuals.curvature * of_level / spread**2)).clip(
         0.1 * residuals.curvature
     )
@@ -157,8 +157,7 @@ def _spreads(
 
 
 def _distance(y: Floats, effects: Floats, levels: _Levels, spread: Floats, runs: Runs) -> float:
-    """At a level drawn from its distribution, a finished time's quantile among the finishing ones is
-    uniform."""
+    """The Kolmogorov distance of the finished times' fitted quantiles from the uniform distribution."""
     from scipy.special import ndtr
 
     assert levels.nodes is not None and levels.chances is not None

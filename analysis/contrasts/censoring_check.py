@@ -8,9 +8,9 @@ from heurlens.analysis.wording import listed, number
 _STILL_FINISHED = 0.6
 """The share of the finished runs that stay below the lower cut-off."""
 _TOLERATED_MOVE = 0.9
-"""In half-widths of an estimate's interval."""
+"""How far an estimate may move at the lower cut-off, in half-widths of its interval."""
 _TOLERATED_DISTANCE = 0.07
-"""Kolmogorov's. With many runs, a smaller one is significant but does not bend the ratios."""
+"""A smaller Kolmogorov distance can be significant with many runs, but does not bias the ratios."""
 _KOLMOGOROV_AT_1_PER_CENT = 1.63
 _PENALTY = 3
 _MEND = "The time ratios may be wrong: rely on the share of solved runs, or raise the cut-off."

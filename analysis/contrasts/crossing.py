@@ -16,7 +16,7 @@ _MOST_SLICES = 12
 def locate_crossing(
     answer: Answer, pair: int, sides: list[int], contrasts: Contrasts
 ) -> tuple[float, float, float]:
-    """The best cut, and two bounds. The difference has opposite signs in the feature's two groups `sides`.
+    """The crossing point and its bounds. The difference has opposite signs in the two groups `sides`.
 
     If a range of the feature clearly has the left side's sign, the crossing lies above that range's start. So
     the bounds assume no form, only that the sign changes once.
@@ -28,7 +28,7 @@ def locate_crossing(
     count = int(np.clip(runs.family_count // _FAMILIES_IN_A_SLICE, 3, _MOST_SLICES))
     (slices,) = grouped(runs, context.factor, count)
     question = Question(axis, slices, answer.pairs[[pair]], answer.steps[:0])
-    # Only a wrong sign moves a bound, and only slices beside the crossing come near having one.
+    # Only slices next to the crossing risk a wrong sign, so the error rate is not divided among all.
     found = contrasts.asker.ask([question], (CROSSOVERS * count, 0), 1 - contrasts.confidence)[0].differences[
         0
     ]

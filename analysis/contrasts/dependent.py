@@ -1,4 +1,4 @@
-"""Which factors were not varied independently of a parameter, judging by the design alone."""
+"""Finds the factors that were not varied independently of a parameter, from the design alone."""
 
 from itertools import combinations, product
 
@@ -21,9 +21,8 @@ _MANY_FAILURES = 0.05
 def dependent_on(
     runs: Runs, parameters: list[Groups], features: list[Groups], settings_are_a_sample: bool
 ) -> dict[Key, list[Groups]]:
-    """For each parameter, the factors that a rule ties to it, or that go with it beyond chance."""
-    # Further seeds or budgets are no further evidence, and nor are further instances of a shared random
-    # setting.
+    """For each parameter, the factors tied to it by a rule or significantly associated with it."""
+    # Count each draw once: repeating it with other seeds, budgets or instances adds no evidence.
     draws = _firsts(combination_codes([runs.units, runs.setting_codes], len(runs)))
     apart = (
         _firsts(combination_codes([runs.families, runs.setting_codes], len(runs)))
@@ -55,7 +54,7 @@ def crossed(first: Groups, second: Groups, rows: Ints | Mask | slice = slice(Non
 
 
 def has_results(runs: Runs, parameter: Groups) -> Mask:
-    """(instances, groups). All true if the gaps may be chance, or if nearly every instance has its own."""
+    """(instances, groups): which have results. All true if the gaps may be random or form no pattern."""
     found = np.zeros((runs.instance_count, len(parameter) + 1), dtype=bool)
     found[runs.instance_codes, parameter.codes] = True
     found = found[:, :-1]
@@ -75,7 +74,7 @@ def _firsts(codes: Ints) -> Ints:
 
 
 def _associated(counts: Ints, planned: bool) -> bool:
-    """By the likelihood-ratio test. In a `planned` design no imbalance is chance."""
+    """By the likelihood-ratio test; in a `planned` design, by the size of the imbalance alone."""
     from scipy.special import chdtrc, xlogy
 
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]

@@ -16,7 +16,7 @@ from heurlens.design.space import Factor
 from heurlens.design.values import Value, spell
 
 _MOST_MEMBERS = 4
-"""The subsets of more members are too many to compare, so each member is compared with its absence."""
+"""With more members there are too many subsets, so each member is tested as present or absent."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Groups:
 
     @property
     def key(self) -> tuple[str, str]:
-        """The same however finely the factor is cut."""
+        """Identifies the factor and member, however finely its values are grouped."""
         return self.name, self.member
 
     @cached_property
@@ -60,7 +60,7 @@ class Groups:
         )
 
     def pairs(self, most: int) -> Ints:
-        """(pairs, 2), with the reference second. With over `most` groups, only the pairs that hold it."""
+        """(pairs, 2), with the reference second. With over `most` groups, only pairs with the reference."""
         order = [*(group for group in reversed(range(len(self))) if group != self.reference), self.reference]
         chosen = [pair for pair in combinations(order, 2) if len(self) <= most or self.reference in pair]
         return np.array(chosen, dtype=np.int64).reshape(-1, 2)
@@ -77,7 +77,7 @@ class Groups:
         return self.values.index(spell(value)) if spell(value) in self.values else -1
 
     def label(self, group: int) -> str:
-        """As `contrasts.csv` has it."""
+        """The group's name in `contrasts.csv`."""
         if self.member:
             return f"{'with' if group else 'without'} {self.member}"
         if not self.bounds:
@@ -85,7 +85,7 @@ class Groups:
         return "..".join(dict.fromkeys(map(spell, self.bounds[group])))
 
     def short(self, group: int) -> str:
-        """As a figure has it."""
+        """The group's name in a figure."""
         domain = self.factor.domain
         if (
             isinstance(domain, Levels)
@@ -97,13 +97,13 @@ class Groups:
         return stretch(*self.bounds[group]) if self.bounds else self.label(group)
 
     def brief(self, group: int) -> str:
-        """Where there is little room: a range of numbers by its place among the ranges."""
+        """The shortest name: a numeric range is just lowest, middling or highest."""
         if not any(low < high for low, high in self.bounds):
             return self.short(group)
         return "lowest" if group == 0 else "highest" if group == len(self) - 1 else "middling"
 
     def phrase(self, *groups: int) -> str:
-        """As a sentence has it, after the word `with`."""
+        """The groups' name in a sentence, after the word `with`."""
         if self.member:
             return f"{self.name} sets that {'include' if groups[0] else 'lack'} {self.member}"
         if not self.bounds:
@@ -119,7 +119,7 @@ class Groups:
 
 
 def grouped(runs: Runs, factor: Factor, count: int) -> list[Groups]:
-    """One grouping; but one for each member of a large `subsets`, and none if the factor does not vary.
+    """One grouping, or one per member of a large `subsets`, or none if the factor does not vary.
 
     A number is cut into `count` groups of about equal size, unless it has hardly more values than that.
     """

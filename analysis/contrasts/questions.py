@@ -14,9 +14,9 @@ from heurlens.analysis.plan.plan import Effect
 
 _MOST_CELLS = 300
 _WORTH_SAYING = 0.05
-"""The share of a pair's runs that may go unmatched without a word."""
+"""If a larger share of a pair's runs is unmatched, the finding says so."""
 _FOR_THE_ENDS = 0.8
-"""A number's outer groups differ most under a steady trend, so they get this part of the chance."""
+"""The share of the error rate for a number's two outer groups, which differ most under a trend."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ def answer(
 ) -> Answer:
     """Runs are compared only within the `held` strata.
 
-    `chances` are those that any of the differences' intervals misses, and that any of the changes' does.
+    `chances` are the family-wise error rates of the differences and of the changes.
     """
     axis, context, pairs, steps = question.axis, question.context, question.pairs, question.steps
     cells, weights, partial = _cells(question, held.codes, sampled)
@@ -75,7 +75,7 @@ def answer(
         tested = _intervals(
             found.part(slice(count, None)), np.outer(rows, _shares(context, steps)), chances[1]
         )
-        tested.value[np.isnan(differences.value[:, steps].sum(axis=2))] = np.nan  # nothing would show it
+        tested.value[np.isnan(differences.value[:, steps].sum(axis=2))] = np.nan  # needs both sides
     return Answer(axis, context, pairs, steps, differences, tested, partial)
 
 
@@ -85,7 +85,7 @@ def _shares(groups: Groups, pairs: Ints) -> Floats:
 
 
 def _intervals(found: Compared, shares: Floats, chance: float) -> Intervals:
-    """Bonferroni's inequality, with each contrast's share of the chance."""
+    """Weighted Bonferroni intervals: each contrast gets its share of the error rate."""
     flat = found.intervals(chance * shares.ravel() / shares.sum())
     return Intervals(flat.value.reshape(shares.shape), flat.half.reshape(shares.shape))
 
@@ -104,7 +104,7 @@ def _cells(question: Question, strata: Ints, sampled: Sampled) -> tuple[Ints, Fl
     sizes = np.bincount(flat, minlength=np.prod(shape)).reshape(shape)
     kept = sizes > 0
     if strata.any() or sampled.finished is not None:
-        # A cell needs results from two families, or the whole difference would be left without an error.
+        # A cell needs results from two families, or the difference would have no standard error.
         families, span = sampled.families[active], sampled.families.max() + 1
         known = slice(None) if sampled.finished is None else sampled.finished[active]
         distinct = np.unique((flat * span + families)[known]) // span

@@ -1,4 +1,4 @@
-"""Where a parameter was not varied freely, its values are compared only among otherwise like runs."""
+"""Strata for a parameter that was not varied independently: it is compared only within them."""
 
 from typing import NamedTuple
 
@@ -15,11 +15,11 @@ from heurlens.analysis.runs import Runs
 class Strata(NamedTuple):
     codes: Ints
     slopes: Floats
-    """(runs, columns): for each group of a held number, each run's distance from the group's mean."""
+    """(runs, columns): covariates for a linear trend within each group of a stratifying number."""
 
 
 def strata_for(runs: Runs, parameter: Groups, dependent: list[Groups]) -> Strata:
-    """A factor that the parameter decides cannot be held fixed."""
+    """Stratifies by the dependent factors, except those that the parameter determines."""
     held = [other for other in dependent if not follows(other, parameter)]
     numeric = sum(other.numbers is not None for other in held)
     count = max(3, int(steps_for(runs, 1) ** (1 / max(numeric, 1))))

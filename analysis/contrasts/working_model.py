@@ -56,7 +56,7 @@ class WorkingModel:
     terms: Sequence[Term]
     x: Floats
     y: Floats
-    """Both less their block's mean."""
+    """`x` and `y` are centred within blocks."""
     gram: Floats
     penalties: Floats
     noise: float

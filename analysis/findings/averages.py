@@ -11,7 +11,7 @@ from heurlens.analysis.model.intervals import Intervals
 
 
 def on_average(overall: Answer, scale: Scale) -> Iterator[Finding]:
-    """Levels against the reference, or a number's ends against its best group. Like ones share a sentence."""
+    """Compares levels with the reference, or a number's ends with its best group; merges similar ones."""
     if not scale.stated(overall.differences).any():
         return
     axis, (anchor, others) = overall.axis, anchor_of(overall, scale)
@@ -40,7 +40,7 @@ def on_average(overall: Answer, scale: Scale) -> Iterator[Finding]:
 
 
 def at_an_end(end: Answer, overall: Answer, scale: Scale) -> Iterator[Finding]:
-    """Only a step that is large beside the differences between the groups is news."""
+    """Reports a step at a range's end only if it exceeds half the largest difference between groups."""
     found, between = end.differences[0, 0], overall.differences
     if (
         scale.stated(found)
@@ -55,7 +55,7 @@ def at_an_end(end: Answer, overall: Answer, scale: Scale) -> Iterator[Finding]:
 
 
 def anchor_of(overall: Answer, scale: Scale) -> tuple[int, list[int]]:
-    """What to compare with, and what with it. If those show nothing, the clearest pair."""
+    """The baseline group and those compared with it; the clearest pair if none of them differs clearly."""
     axis, found = overall.axis, overall.differences
     anchor, others = axis.reference, list(range(len(axis)))
     if axis.bounds:

@@ -16,7 +16,7 @@ from heurlens.analysis.wording import amount, listed, number, stretch
 
 
 def clearest_change(answer: Answer, scale: Scale) -> tuple[int, int, bool]:
-    """Its pair and its step, and whether the better value changes there. One in which it does comes first."""
+    """The clearest change's pair and step, and whether the better value reverses. Reversals come first."""
     sure = np.where(scale.stated(answer.changes), answer.changes.least, 0)
     ends = answer.differences[:, answer.steps]  # (pairs, steps, 2)
     reverses = (sure > 0) & scale.stated(ends).all(axis=2) & (ends.value.prod(axis=2) < 0)
@@ -82,7 +82,7 @@ def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
 
 
 def _along_a_context(answer: Answer, pair: int, reverses: bool, clearer_first: bool, scale: Scale) -> str:
-    """A context has few values, so the difference is given at each."""
+    """Gives the difference at each value of a context, such as a budget, since it has only a few."""
     axis, context, (a, b) = answer.axis, answer.context, answer.pairs[pair]
     assert context
     row, parts = answer.differences[pair], []
@@ -116,7 +116,7 @@ def in_every_context(contrasts: Contrasts, context: str) -> Iterator[Finding]:
 
 
 def _goes_with(name: str, contrasts: Contrasts) -> str:
-    """A range of one feature brings along the features that depend on it."""
+    """Names the features that are confounded with this one."""
     groups = contrasts.runs.space.dependent_features
     others = [other for group in groups if name in group for other in group if other != name]
     return f", or on {listed(others, 4, 'or')}, which changed with it" if others else ""

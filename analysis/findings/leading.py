@@ -31,7 +31,7 @@ class Leading:
     """The average is confirmed. Otherwise only a dependence is."""
     depends_on: list[str]
     reach: tuple[float, float] | None
-    """The least and the greatest that this difference clearly is, in any range of those factors."""
+    """The range of this difference's clear estimates over the groups of the `depends_on` factors."""
 
     @property
     def size(self) -> float:
@@ -39,10 +39,7 @@ class Leading:
 
 
 def leading_comparisons(contrasts: Contrasts) -> list[Leading]:
-    """Of the parameters with a confirmed effect.
-
-    Clear averages come first, and the largest first of those.
-    """
+    """One per parameter with a confirmed effect: clear averages first, in order of size."""
     scale, found = contrasts.scale, []
     changing = [each for each in contrasts.answers if each.context and scale.stated(each.changes).any()]
     for overall in contrasts.averages:
@@ -70,7 +67,7 @@ def leading_comparisons(contrasts: Contrasts) -> list[Leading]:
 def _reach(
     answers: list[Answer], group: int, anchor: int, average: Intervals, rough: bool
 ) -> tuple[float, float] | None:
-    """`rough` admits the estimates that differ clearly neither from zero nor from the average."""
+    """With `rough`, also includes estimates that differ clearly from neither zero nor the average."""
     values = [float(average.value)]
     for each in answers:
         if {group, anchor} == set(each.pairs[each.row(group, anchor)].tolist()):
@@ -83,7 +80,7 @@ def _reach(
 
 
 def opening(leading: list[Leading], advice: Advice, contrasts: Contrasts) -> list[str]:
-    """What matters most, by how much, what else does, and what to use."""
+    """The report's first lines: what matters most, by how much, what else matters, and what to use."""
     scale = contrasts.scale
     if not leading:
         return [
@@ -117,7 +114,7 @@ def opening(leading: list[Leading], advice: Advice, contrasts: Contrasts) -> lis
 
 
 def _levels_of(factor: Factor) -> str:
-    """A set's levels cannot be read without this."""
+    """Names the members of a subset parameter, so that its levels can be understood."""
     members = factor.domain.members if isinstance(factor.domain, Levels) else ()
     return f" (which of {listed(members, 5)} are used)" if members[1:] else ""
 

@@ -27,9 +27,9 @@ _MOST_ON_CONTEXTS = 3
 class Findings:
     preamble: str
     table: pd.DataFrame
-    """A row a sentence."""
+    """One row per sentence."""
     verdicts: pd.DataFrame
-    """A row a question: confirmed, real but negligible, negligible, open or not tested."""
+    """One row per question: confirmed, real but negligible, negligible, open or not tested."""
 
     @property
     def sentences(self) -> list[str]:
@@ -91,7 +91,7 @@ def summarise(contrasts: Contrasts, verdicts: list[Verdict], explored: Effects) 
 
 
 def _never_finished(contrasts: Contrasts) -> Iterator[Finding]:
-    """Only where the other runs' share of time-outs could not have that result by chance."""
+    """Reports a group that almost never finished, if the others' time-out rate cannot explain that."""
     censored = contrasts.runs.censored
     for axis, group in contrasts.never_finished:
         own, others = axis.codes == group, censored[(axis.codes >= 0) & (axis.codes != group)].mean()
@@ -120,7 +120,7 @@ def _all_findings(contrasts: Contrasts) -> Iterator[Finding]:
 
 
 def _fitted(findings: list[Finding], room: int) -> list[Finding]:
-    """Where an effect would go unmentioned, the last sentence names all such."""
+    """At most `room` findings. If some effects do not fit, the last sentence lists them."""
 
     def unmentioned(chosen: list[Finding]) -> list[str]:
         told = {finding.effect for finding in chosen if finding.kind in EFFECT_KINDS}
@@ -138,7 +138,7 @@ def _fitted(findings: list[Finding], room: int) -> list[Finding]:
 
 
 def _chosen(findings: list[Finding], room: int) -> list[Finding]:
-    """Largest first, but an average before its changes. Each effect gets one before any gets two."""
+    """Largest first, but an average before its interactions. No effect gets two until each has one."""
     leading: dict[Effect, float] = {}
     for finding in findings:
         leading[finding.effect] = max(finding.size, leading.get(finding.effect, 0))

@@ -1,4 +1,4 @@
-"""How differences are measured and told: in per cent, or in the outcome's units."""
+"""How differences are measured and reported: in per cent, or in the outcome's units."""
 
 import re
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ _ADJECTIVE = re.compile(r"\w+(ed|ble|ful|mal|lid|ound)")
 _THINGS = re.compile(r"(penalised |)((?!cost|result|gap|time|score|value|profit)[a-z]+[^\Wisu_]s)")
 _POINTS = "percentage points"
 USELESS = float(np.log(10))
-"""A bound on a ratio that is not worth printing."""
+"""An interval wider than this on the log scale is not worth printing."""
 _SMALL_EFFECT = 0.2  # Cohen's, in standard deviations
 
 
@@ -32,7 +32,7 @@ class Scale:
     response: str
     maximise: bool
     label: str
-    """The response, called capped or penalised if the differences are of such numbers."""
+    """The response's name, with "capped" or "penalised" in front where that applies."""
     given_unit: str = ""
     yes_no: bool = False
     """Differences are between shares of runs, and are told in percentage points."""
@@ -97,7 +97,7 @@ class Scale:
         return -1 if self.maximise else 1
 
     def stated(self, intervals: Intervals) -> Mask:
-        """Which are surely not zero, and not surely negligible."""
+        """Which are reported as effects: the interval excludes zero and reaches beyond the margin."""
         return np.asarray((intervals.least > 0) & (intervals.most > self.margin))
 
     def shown(self, value: Floats | float) -> Floats:

@@ -17,6 +17,6 @@ class Finding:
     interval: Intervals | None = None
     """The difference that it leads with, or the largest of several."""
     size: float = 0.0
-    """What ranks it: how large the effect is at least."""
+    """The sort key: a lower confidence bound on the effect's size."""
     crossing: tuple[float, float, float] | None = None
-    """For a crossover: its position, and the ends of that one's interval."""
+    """For a crossover: its position, and the lower and upper bounds on that."""

@@ -29,7 +29,7 @@ class Verdict:
     at_most: float = math.nan
     """The largest difference, or for two factors the largest change in one, that the intervals allow."""
     more: float = math.nan
-    """For an open question, the further instances that would narrow its intervals to the margin."""
+    """For an open question, how many more instances would narrow its intervals to the margin."""
 
 
 def judge(contrasts: Contrasts) -> list[Verdict]:
@@ -37,7 +37,7 @@ def judge(contrasts: Contrasts) -> list[Verdict]:
     tested: dict[Effect, list[Intervals]] = {(f.name,): [] for f in runs.space.parameters if not f.constant}
     for answer in contrasts.answers:
         tested.setdefault(answer.effect, []).append(answer.changes)
-    # A steep end can confirm an effect. Its few runs cannot bound one.
+    # A steep end of a range can confirm an effect, but has too few runs to bound its size.
     steep = {end.effect for end in contrasts.ends if scale.stated(end.changes).any()}
     verdicts, units = [], runs.distinct_instances if runs.space.contexts else runs.unit_count
     for effect, parts in tested.items():

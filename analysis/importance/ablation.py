@@ -28,7 +28,7 @@ MOST_RUNS = 30_000
 _CANDIDATES = 5_000
 _LEAF = 5
 _REAL_STEPS = 5
-"""Of each path, the steps nearest to where the gain lies are listed for real runs."""
+"""Real runs are requested for this many steps at the source's end of each path."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Ablation:
     scale: Scale
     family_of: Mapping[str, str] = field(repr=False)
     withheld: bool = False
-    """Real runs did not bear out the direction of the whole path."""
+    """Whether real runs failed to confirm the predicted direction from source to target."""
 
     def observe(self, costs: pd.DataFrame) -> "Ablation":
         """Adds real runs of `settings`: one row per run, with its `instance`, `setting` and `cost`."""
@@ -129,7 +129,7 @@ def ablate(runs: Runs, source: Setting, target: Setting, options: ImportanceOpti
 
 
 def _coded(runs: Runs, options: ImportanceOptions, rng: np.random.Generator) -> tuple[CodedRuns, Scale]:
-    """By default a cost is taken relative to its instance's mean, since real runs can be measured so too."""
+    """By default costs are centred on their instance's mean, so that real runs can be compared with them."""
     coded = code_runs(runs, options, rng, runs.space.dependent_features)
     scale = Scale.of(runs, RegressionOptions())
     if options.costs != "auto" or coded.scaling != "min-max":

@@ -18,7 +18,7 @@ class Boxes(NamedTuple):
     narrowed_by: NDArray[np.int32]
     """The node whose set holds for each node on each axis: (nodes, axes)."""
     bounds: NDArray[np.int32]
-    """All sets, end to end. A stretch of cells starts at an even place, and stops at the next."""
+    """All sets, end to end, as pairs of a start and a stop for each range of cells."""
     span: Ints
     """Where each node's set starts and stops in `bounds`."""
     mass: Floats

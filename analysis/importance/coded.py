@@ -44,11 +44,11 @@ class CodedRuns:
 
     @property
     def refit_size(self) -> int:
-        """The most runs in a forest behind an interval or a floor. Thinning errs on the side of caution."""
+        """The most runs used in a refit for an interval or a noise floor. Using fewer is conservative."""
         return max(_REFIT_WORK // len(self.cells), _FEWEST_REFITTED)
 
     def refit_trees(self, usual: int) -> int:
-        """Fewer for a large table. That too errs on the side of caution, and costs less than thinning."""
+        """Fewer trees for a large table, which is also conservative and loses less than dropping runs."""
         return max(min(usual, usual * _RUNS_WITH_ALL_TREES // len(self)), math.ceil(usual / 4))
 
     def rows(self, keep: Ints) -> "CodedRuns":

@@ -19,7 +19,7 @@ from heurlens.analysis.jit import entry, inlined, kernel, vectorised
 from heurlens.design.errors import InputError
 
 MAX_CORNERS = 2**17
-"""In one tree, for an effect of three factors or more, whose time grows as the square."""
+"""The limit per tree for an effect of three or more factors, whose time is quadratic in it."""
 
 
 class Corners(NamedTuple):

@@ -19,7 +19,7 @@ _REASONS = {
 
 
 def choose_scaling(runs: Runs, asked: Costs) -> tuple[Costs, list[str]]:
-    """What `auto` comes to, with a note if that is not the usual choice."""
+    """Resolves `auto` to a scaling, with a note if that is not the usual one."""
     if asked != "auto":
         return asked, []
     if runs.instance is None:
@@ -62,10 +62,10 @@ def _extremes(values: Floats, groups: Ints) -> tuple[Floats, Floats]:
 
 
 def _link(share: Floats, instances: Ints, settings: Ints) -> Floats:
-    """Stretches each instance's costs from the best to the worst quality among its settings.
+    """Rescales each instance's costs to run from the best to the worst quality among its settings.
 
-    A setting's quality is its mean stretched cost, so the two are found in turns. Plain min-max calls the
-    worst of three elite settings as bad as the worst of all.
+    A setting's quality is its mean rescaled cost, so the two are computed alternately. Plain min-max would
+    rate the worst of three elite settings as badly as the worst of all.
     """
     linked, counts = share, np.bincount(settings)
     for _ in range(_LINKING_ROUNDS):

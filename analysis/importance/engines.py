@@ -1,4 +1,4 @@
-"""The same shares by other people's code, as a check on ours."""
+"""Computes the same shares with scikit-learn or the fanova package, as a check on ours."""
 
 import warnings
 from typing import Any

@@ -70,7 +70,7 @@ def _drawable(effect: tuple[str, ...], main: Importance) -> bool:
 
 
 def _summary(analyses: dict[str, Importance]) -> pd.DataFrame:
-    """Each analysis's totals by order, beside what it was of."""
+    """Each analysis's total shares by order, with its scaling, cap and out-of-bag R²."""
     parts = [
         each.totals.assign(analysis=name, costs=each.costs, cap=each.cap, oob_r2=each.oob_r2)
         for name, each in analyses.items()

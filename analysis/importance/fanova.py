@@ -18,7 +18,7 @@ from heurlens.design.importance_options import FanovaOptions
 from heurlens.design.space import Space
 
 RUNS_FOR_HIGHER_ORDERS = 20_000
-"""Effects of three factors or more take time as the square of the runs, so larger tables are thinned."""
+"""Effects of three or more factors take time quadratic in the runs, so larger tables are sampled."""
 _NEGLIGIBLE = 1e-9
 _POOR_FIT = 0.1
 

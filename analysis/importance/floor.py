@@ -1,7 +1,7 @@
-"""The noise floor: the share that an effect could reach if one of its factors were a decoy.
+"""The noise floor: the share that an effect could reach by chance, by a permutation test.
 
 A forest uses any column to memorise instances and noise, and it fits two additive effects with a staircase
-that looks like an interaction. A decoy, the factor's own column shuffled, is as good for both.
+that looks like an interaction. A decoy, the factor's own column shuffled, reproduces both artefacts.
 """
 
 from dataclasses import replace
@@ -20,7 +20,7 @@ from heurlens.analysis.importance.grid import FREE, Axis
 from heurlens.analysis.parallel import spread
 
 _FALSE_ALARMS = 0.05
-"""The chance that any of a table's effects clears its floor by luck."""
+"""The family-wise error rate: the chance that any effect exceeds its floor by luck."""
 _SHUFFLES = 19
 _TREES = 4
 _STRONG = 0.05
@@ -49,11 +49,11 @@ def noise_floor(
     rankings = (strength, strength + 2 * np.array(is_parameter))
     decoys = np.array([np.where(holds, ranking, np.inf).argmin(axis=1) for ranking in rankings])
     strong = np.flatnonzero(strength >= _STRONG)
-    # With few factors, shuffling one leaves a forest almost nothing to tell apart, and the decoy has all of
-    # that. So its share is taken of a good part of the real variance, at least.
+    # With few factors, a shuffle leaves little variance and the decoy would get all of it. So the denominator
+    # of its share is at least a fixed part of the real variance.
     least = _LEAST_VARIANCE * forest.capped(cap).variance
-    # A sole parameter's share is near 1 whatever it does. So its decoy's variance is measured against the
-    # real variance, which it may pass.
+    # A sole parameter's share is always near 1. So its decoy's variance is divided by the real variance, and
+    # the ratio may exceed 1.
     scale = _MOST_VARIANCE if sum(is_parameter) == 1 else 1
     least *= scale / _LEAST_VARIANCE if scale > 1 else 1
     coded = coded.thinned(coded.refit_size, rng)
@@ -71,7 +71,7 @@ def noise_floor(
 
 
 def _bound(decoys: Floats, chance: float) -> Floats:
-    """What one more decoy would pass with this chance. The cube root of a share is near normal."""
+    """An upper prediction bound for a new decoy's share, whose cube root is nearly normal."""
     roots, count = np.cbrt(decoys), len(decoys)
     reach = stdtrit(count - 1, 1 - chance) * np.sqrt(1 + 1 / count)
     return np.asarray(np.minimum((roots.mean(axis=0) + reach * roots.std(axis=0, ddof=1)) ** 3, 1))
@@ -105,7 +105,7 @@ def _instances(coded: CodedRuns) -> Ints:
 
 
 def _settings(coded: CodedRuns, shuffled: list[int], others: list[int]) -> Ints:
-    """In a crossed design the other parameters do not tell settings apart, and each run is a group."""
+    """Groups that keep one value in a shuffle: the settings or, in a crossed design, single runs."""
     settings = combination_codes(list(coded.cells[others + shuffled]), len(coded))
     by_others = combination_codes(list(coded.cells[others]), len(coded))
     return by_others if by_others.max() >= 0.9 * settings.max() else np.arange(len(coded))
@@ -130,8 +130,8 @@ def _shuffled(coded: CodedRuns, blocks: list[_Block], rng: np.random.Generator) 
         donors = rng.permutation(members)[groups]
         parameters = [at for at, each in enumerate(coded.grid.columns) if each.factor.role == "parameter"]
         if len(parameters) == 1 and columns == parameters and len(members) == len(groups):
-            # A sole parameter's test is exact only if each instance keeps its own values: normalising ties
-            # their costs together.
+            # Shuffle a sole parameter within instances: normalising makes an instance's costs dependent, so
+            # only then is the test exact.
             donors[np.argsort(coded.instances, kind="stable")] = np.lexsort((donors, coded.instances))
         cells[columns] = cells[columns][:, donors]
         cost = cost + (carried[donors] - carried)

@@ -17,7 +17,7 @@ class Forest:
     grid: Grid
     trees: tuple[Tree, ...]
     scale: float
-    """The trees hold costs over this, so that no square overflows."""
+    """The trees hold costs divided by this, so that no square overflows."""
 
     @cached_property
     def _odds(self) -> list[Floats]:
@@ -42,7 +42,7 @@ class Forest:
 
     @property
     def variance(self) -> float:
-        """The trees' mean, in the units that they hold."""
+        """The mean of the trees' variances, in their scaled units."""
         from heurlens.analysis.importance.boxes import find_boxes
 
         return float(np.mean([find_boxes(tree, self.grid.layout).variance for tree in self.trees]))

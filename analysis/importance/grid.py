@@ -17,7 +17,7 @@ from heurlens.design.values import Setting, Value, spell
 
 MAX_LEVELS = 10_000
 CELLS = 1024
-"""More distinct numbers than this share cells, and more combinations of dependent features are sampled."""
+"""The most cells of an axis. Beyond it, numbers are binned and feature combinations sampled."""
 FREE = -1
 """In place of a cell: average over this factor."""
 
@@ -47,7 +47,7 @@ class Column:
             return int(np.searchsorted(self.cuts, float(read_value(value, Range(-np.inf, np.inf)))))
 
     def remembered_cell(self, value: Value | None) -> int:
-        """The settings on an ablation's path share nearly all their values."""
+        """`cell` with a cache, since the settings on an ablation's path share most of their values."""
         if (key := (type(value), value)) not in self._cells:
             self._cells[key] = self.cell(value)
         return self._cells[key]
@@ -69,7 +69,7 @@ class Column:
 
 
 class Axis(NamedTuple):
-    """What effects are made of: one factor, or several dependent ones whose cells are their combinations."""
+    """One factor of the fANOVA, or several dependent ones whose combinations are its cells."""
 
     name: str
     columns: tuple[int, ...]
@@ -129,9 +129,9 @@ def lay_out(
     uniform: bool = False,
     groups: Sequence[Sequence[str]] = (),
 ) -> tuple[Grid, Ints]:
-    """The grid, and each run's cells: (columns, runs). Columns go by name, whatever their order."""
+    """The grid, and each run's cells: (columns, runs). Columns are sorted by name."""
     factors = sorted(factors, key=lambda factor: factor.name)
-    # A feature occurs once an instance, however often that is run.
+    # A feature counts once per instance, however many runs that has.
     once = np.unique(runs.instance_codes, return_index=True)[1] if runs.instance else np.arange(len(runs))
     columns, cells = zip(*(_column(runs, factor, once, uniform, rng) for factor in factors), strict=True)
     names, table = [factor.name for factor in factors], np.array(cells)
@@ -166,7 +166,7 @@ def _column(
     seen = cells[once][active[once]] if factor.role == "feature" else cells[active]
     if factor.as_observed and not uniform and len(seen):
         column = replace(column, mass=np.bincount(seen, minlength=len(column.mass)) / len(seen))
-    # Any fixed filling would let an inactive parameter stand in for its parent.
+    # Fill inactive values at random: a constant would reveal the parent's value to the forest.
     cells[~active] = column.quantiles(rng.random((~active).sum())) if active.any() else 0
     return column, cells
 

@@ -1,7 +1,7 @@
 """Regression trees (Breiman's CART), compiled.
 
 A split is the one that scikit-learn's tree takes on the cells' numbers, with one-hot columns for levels.
-Sorting once a forest, not once a node, makes it several times faster.
+Sorting once per forest, not once per node, makes it several times faster.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ _TIE = 1e-10
 
 
 def sort_cells(cells: Ints) -> Ints:
-    """For each column, its entries in order: an entry is a cell above a row number, in one integer."""
+    """Sorts each column. An entry packs the cell into its high 32 bits and the row into its low ones."""
     return np.sort(cells << 32 | np.arange(cells.shape[1]), axis=1)
 
 
@@ -55,7 +55,7 @@ def _grow(
     entries: Ints, nominal: Mask, cost: Floats, weight: Floats, leaf: int, state: int,
     links: NDArray[np.int32], value: Floats, spans: Ints, turn: Ints, side: NDArray[np.uint8],
 ) -> int:  # fmt: skip
-    """A node's span is where its rows start and stop in `entries`, and a column that surely lists them."""
+    """A node's span: where its rows start and stop in `entries`, and a column in which that is valid."""
     spans[0, 0], spans[0, 1], spans[0, 2] = 0, entries.shape[1] - 1, 0
     node, count = np.int64(0), np.int64(1)
     while node < count:
@@ -101,7 +101,7 @@ def _best_split(
 ) -> tuple[float, int]:  # fmt: skip
     """The gain and the cell of the best split that beats `best`, or the cell -1.
 
-    The coin settles where cells go that no row of the node holds.
+    `coin` is a random bit that decides the side of cells in which the node has no rows.
     """
     size, threshold, excess, left, taken = len(rows), -1, 0.0, 0.0, 0
     for index in range(size if nominal else size - leaf):

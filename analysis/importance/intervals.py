@@ -13,8 +13,8 @@ def resample(
 ) -> Floats:
     """The shares in random halves of the instances: (count, effects).
 
-    An estimate from half varies about the whole's as that does between studies. Drawing with replacement
-    would repeat instances, which a forest then memorises.
+    A half-sample estimate varies about the full one as much as that varies between studies. A bootstrap would
+    repeat instances, which a forest then memorises.
     """
 
     def shares(own: np.random.Generator) -> Floats:

@@ -21,7 +21,7 @@ _POINTS_ALONE, _POINTS_TOGETHER = 40, 20
 @dataclass(frozen=True, eq=False)
 class Importance:
     table: pd.DataFrame
-    """A row an effect, largest first: effect, share, low, high, floor, order, clears_floor, active."""
+    """One row per effect, largest first: effect, share, low, high, floor, order, clears_floor, active."""
     effects: list[tuple[str, ...]] = field(repr=False)
     """The factors of each row."""
     totals: pd.DataFrame = field(repr=False)

@@ -17,7 +17,7 @@ from heurlens.analysis.runs import Runs
 from heurlens.design.importance_options import ImportanceOptions
 
 MOST_FACTORS = 14
-"""The time grows as the cube of the factors, so of more than this, the fANOVA's strongest are taken."""
+"""The time is cubic in the number of factors, so only this many, the strongest by fANOVA, are kept."""
 MOST_RUNS = 6_000
 TREES = 10
 TRAINING_SHARE = 0.75

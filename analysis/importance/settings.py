@@ -1,4 +1,4 @@
-"""Settings that a forest can speak of."""
+"""Maps settings into the sampled space, where a forest can predict them."""
 
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels
@@ -42,7 +42,7 @@ def _show(value: Value | None) -> str:
 
 
 def end_notes(source: Setting, target: Setting, runs: Runs, options: ImportanceOptions) -> list[str]:
-    """Where an ablation's ends are not what a reader would take them for."""
+    """Notes for when an ablation's source or target is not the setting that a reader would expect."""
     notes, space = [], runs.space
     if options.source is None and source != space.default:
         notes.append("For want of a default, the source is the setting run with the median predicted cost.")

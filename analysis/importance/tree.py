@@ -1,4 +1,4 @@
-"""A regression tree as arrays, a place a node."""
+"""A regression tree as arrays with one element per node."""
 
 from typing import NamedTuple
 

@@ -23,7 +23,7 @@ _ESS = 400
 @dataclass(frozen=True, eq=False, repr=False)
 class Posterior:
     table: pd.DataFrame
-    """A row a fixed coefficient: its mean, sd, central 95% interval, R-hat and effective sample size."""
+    """One row per fixed coefficient: mean, sd, central 95% interval, R-hat and effective sample size."""
     variances: pd.DataFrame
     """The same for σ, and for the random coefficients' standard deviations and correlations."""
     draws: pd.DataFrame

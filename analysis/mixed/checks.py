@@ -10,11 +10,11 @@ from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.mixed import diagnostics
 from heurlens.analysis.mixed.fit import LEVEL, Fit
 
-# Thousands of runs make any trifle significant, so a check fails only on what is also large.
+# Thousands of runs make any deviation significant, so a check fails only if it is also large.
 _SPREAD_RATIO = 1.25
 
 _GROSS_RATIO = 2.0
-"""Fails even where a few wild runs leave the test no power."""
+"""A ratio this large fails even if outliers leave the test no power."""
 _SKEW = 1.0
 _EXCESS_KURTOSIS = 2.0
 _VIF = 10.0

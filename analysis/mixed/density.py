@@ -115,7 +115,7 @@ class Density:
         return np.append(position[: self.p], 1), position[self.p : end], position[end:]
 
     def _partials(self, angles: Floats) -> tuple[Floats, Floats]:
-        """The partial correlations, and the length that a row of the root has left on reaching each."""
+        """The partial correlations, and the norm that remains in each row of the Cholesky factor."""
         grid = np.zeros((self.q, self.q + 1))
         grid[self.lower[0], self.lower[1] + 1] = angles
         return np.tanh(grid[:, 1:]) + np.eye(self.q), 1 / np.cosh(grid[:, :-1]).cumprod(axis=1)

@@ -12,7 +12,7 @@ _NO_FREEDOM = 1e-10
 
 
 def residuals(fit: Fit) -> pd.DataFrame:
-    """A row a run. One that the model must fit exactly has no standardised residual."""
+    """One row per run. A run that the model must fit exactly has no standardised residual."""
     from scipy.special import ndtri
 
     shares = _residual_shares(fit)
@@ -55,7 +55,7 @@ def inflation(fit: Fit) -> pd.DataFrame:
 
 
 def influence(fit: Fit) -> pd.DataFrame:
-    """A row an instance, by Cook's distance, with the term that moves most without it, in standard errors."""
+    """One row per instance, by Cook's distance, with the term that moves most when it is left out."""
     shifts = fit.deletions / np.linalg.norm(fit.covariance_root, axis=1)
     most = np.abs(shifts).argmax(axis=1)
     shift = shifts[np.arange(len(shifts)), most]
@@ -73,6 +73,6 @@ def influence(fit: Fit) -> pd.DataFrame:
 
 
 def variances(fit: Fit) -> pd.DataFrame:
-    """How much each coefficient varies between instances, and last how much runs do."""
+    """How much each coefficient varies between instances, followed by the residual variance."""
     sd = np.append(np.linalg.norm(fit.random_root, axis=1), 0.0 if fit.exact else fit.sigma)
     return pd.DataFrame({"term": [*fit.data.random_names, "Residual"], "sd": sd, "variance": sd**2})

@@ -49,7 +49,7 @@ _INTERCEPT = "(Intercept)"
 
 
 def model_table(fit: Fit) -> pd.DataFrame:
-    """A row a run: its instance, the response, and each column of X and Z but the intercept."""
+    """One row per run: its instance, the response, and each column of X and Z but the intercept."""
     data = fit.data
     keys = [*_keys(data.X, "x"), *_keys(data.Z, "z")]
     columns = {

@@ -16,7 +16,7 @@ LEVEL = 0.95
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """What a model is fitted to, a row a run."""
+    """What a model is fitted to, one row per run."""
 
     y: Floats
     X: Floats
@@ -57,7 +57,7 @@ class Fit:
     """−2 times the restricted log-likelihood, with lme4's constants."""
     converged: bool
     exact: bool
-    """The model leaves no residual: `sigma`, and with it the criterion, rest on a floor."""
+    """The fit is perfect, so `sigma` and the criterion come from a lower limit on the residual."""
     deletions: Floats
     """(J, p): how the estimates move when an instance is left out, the variances held fixed."""
     jackknife_covariance: Floats
@@ -98,7 +98,7 @@ class Fit:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row a fixed coefficient, with its 95% interval."""
+        """One row per fixed coefficient, with its 95% interval."""
         from scipy.special import stdtr, stdtrit
 
         se = np.linalg.norm(self.covariance_root, axis=1)

@@ -67,7 +67,7 @@ def _groups(group: Variable | None, columns: Mapping[str, pd.Series], rows: int)
 
 
 def _codings(terms: list[Term], values: Values) -> list[TermCoding]:
-    """As in R, a factor drops its reference level where earlier terms span its term without it."""
+    """As in R, a factor drops its reference level if earlier terms span the rest of its term."""
     factors = {variable for variable, value in values.items() if isinstance(value, Categories)}
     codings: list[TermCoding] = []
 

@@ -12,10 +12,10 @@ _ALONE = 1 - 1e-8
 
 
 def jackknife(instances: Iterable[Floats]) -> tuple[Floats, Floats]:
-    """The moves of the estimates (J, p), and a root (k, p) of their covariance.
+    """The changes in the estimates (J, p), and a root (k, p) of their covariance.
 
-    Takes each instance's whitened [X residual], in the basis where the model's covariance is I. What only
-    one instance informs cannot be left out, and keeps the model's variance.
+    Takes each instance's whitened [X residual], in the basis where the model's covariance is I. A direction
+    that only one instance determines cannot be jackknifed, and keeps the model's variance.
     """
     moves, alone = zip(*map(_leave_out, instances), strict=True)
     shrink = np.sqrt(1 - 1 / len(moves))

@@ -74,7 +74,7 @@ def cross(left: Floats, right: Floats, starts: Ints, out: Floats) -> None:
     for j in range(len(starts) - 1):
         fours = starts[j + 1] - (starts[j + 1] - starts[j]) % 4
         for k in range(left.shape[1]):
-            for i in range(starts[j], fours, 4):  # four rows a pass, to spare stores
+            for i in range(starts[j], fours, 4):  # four rows per pass, to save stores
                 a, b, c, d = left[i, k], left[i + 1, k], left[i + 2, k], left[i + 3, k]
                 for m in range(right.shape[1]):
                     out[k, j, m] += (

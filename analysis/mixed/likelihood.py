@@ -87,14 +87,14 @@ class Likelihood:
 
     @property
     def offset(self) -> float:
-        """What `criterion` lacks of lme4's. Kept apart, so that the search sees small numbers."""
+        """lme4's criterion minus `criterion`. Kept apart, so that the search sees small numbers."""
         constant = self.residual_df * (1 + np.log(2 * np.pi / self.residual_df))
         return float(constant - self.criterion(0, self.w_basis))
 
     def rebased(self, factor: Floats) -> tuple["Likelihood", Floats]:
         """The same model and L in bases where W'V⁻¹W = I, Z'V⁻¹Z = J·I and L is diagonal.
 
-        There the criterion is nearly round, and loses no digits however the variances differ in size.
+        There the criterion is well conditioned, however much the variances differ in size.
         """
         z, w, _ = self.whiten(factor)
         to_w = invert(triangle(np.vstack([self.outside, w])))

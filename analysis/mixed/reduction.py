@@ -1,4 +1,4 @@
-"""From a table's matrices to the likelihood's few rows, refusing what cannot be estimated."""
+"""Reduces the design matrices to a few rows per instance, and rejects models that are not estimable."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Reduction(NamedTuple):
     """(n, p + 1): what `likelihood.outside` pools, sorted by instance."""
     starts: Ints
     spread: float
-    """The variance about the least-squares fit, over that within instances."""
+    """The least-squares residual variance divided by the variance within instances."""
     exact: bool
 
 

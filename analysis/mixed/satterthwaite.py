@@ -35,7 +35,7 @@ class Satterthwaite:
         along = _own_terms(information, scores, (a, b)) + _shared_terms(scores, (a, b), residual_df)
         bend = 2 * gradient[np.ix_(a, a)] * (b[:, None] == b)
         values, vectors = np.linalg.eigh(bend - np.outer(diagonal[b], diagonal[b]) * along)
-        # Where the data cannot tell two variances apart, no error depends on the split either.
+        # Skip flat directions: no standard error depends on variances that the data cannot separate.
         curved = values > _FLAT
         root = diagonal[b, None] * vectors[:, curved] / np.sqrt(values[curved])
         return cls(scores, (a, b), root, residual_df)

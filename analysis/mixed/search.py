@@ -10,7 +10,7 @@ _WARM_STEPS = 6
 _ROUNDS = 20
 _STEPS_A_ROUND = 150
 _SLOPE = 1e-5
-"""The search aims for slopes below this. In a rebased model, the criterion is then about its square off."""
+"""The gradient tolerance. In a rebased model, the criterion's error is about its square."""
 _ACCEPTED_SLOPE = 1e-3
 
 
@@ -33,7 +33,7 @@ def minimise(likelihood: Likelihood, spread: float) -> tuple[Likelihood, Floats,
 
 
 def _is_minimum(gradient: Floats, factor: Floats) -> bool:
-    """No change of L helps, and nor does new variance in any direction: a zero column of L has no slope."""
+    """The gradient in L vanishes. It always does for a zero column, so new variance must not help either."""
     level = np.abs(gradient @ factor).max() < _ACCEPTED_SLOPE
     return bool(level and np.linalg.eigvalsh(gradient)[0] > -_ACCEPTED_SLOPE)
 

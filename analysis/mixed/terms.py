@@ -11,7 +11,7 @@ from heurlens.analysis.arrays import Floats
 
 
 class Block(NamedTuple):
-    """One variable's columns, a row a run."""
+    """One variable's columns, one row per run."""
 
     name: str
     labels: Sequence[str | None]

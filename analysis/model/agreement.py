@@ -20,7 +20,7 @@ from heurlens.design.values import Setting, Value
 
 
 def with_agreement(model: Model, contrasts: Contrasts) -> Model:
-    """Adds the check on the contrasts. Those of censored times are not comparable with the regression."""
+    """Adds the agreement check, or the censoring check if the contrasts estimate censored times."""
     name, (passed, verdict) = (
         ("censoring", check_censoring(contrasts))
         if contrasts.uncapped
@@ -36,7 +36,7 @@ def with_agreement(model: Model, contrasts: Contrasts) -> Model:
 
 
 def _agreement(model: Model, contrasts: Contrasts) -> tuple[bool, str]:
-    """Each confirmed effect is sought again in what the model leaves unexplained."""
+    """Tests each confirmed effect again on the regression's residuals, where it should be gone."""
     scale, surface = contrasts.scale, (model.wider or model).surface
     rows = surface.terms.setting_rows(contrasts.runs.table), surface.terms.feature_rows(contrasts.runs.table)
     fitted = restore(((rows[0] @ surface.coefficients) * rows[1]).sum(axis=1), surface.response, scale.log)[0]

@@ -25,7 +25,7 @@ from heurlens.design.errors import InputError
 _SETTINGS_KEPT = 1000
 
 _SPARE_IF_DRAWN, _SPARE_IF_PLANNED = 3, 10
-"""Settings beyond the coefficients that it takes to measure lack of fit. A small design has none to spare."""
+"""The residual degrees of freedom, among settings, needed to estimate lack of fit."""
 
 
 def fit_plan(frozen: Plan, runs: Runs, confidence: float) -> Model:
@@ -82,7 +82,7 @@ def _lack_of_fit(terms: Terms, kept: Mask, fit: Fit, runs: Runs) -> LackOfFit | 
 
 
 def _random_columns(terms: Terms, x: Floats, kept: Mask, runs: Runs) -> list[int]:
-    """Those that more instances inform than it takes to fit their fixed coefficients."""
+    """The columns that get a random effect: those seen on more instances than they have fixed effects."""
     codes, rows = runs.independent_instances, terms.positions[0]
     if not runs.design.blocked:
         return []

@@ -1,4 +1,4 @@
-"""Where the runs lie: the values, and the combinations of features, that a statement may be about."""
+"""Grids of the sampled values and feature combinations, so that predictions do not extrapolate."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _NEARLY = 0.005
 
 
 def instances_of(runs: Runs) -> pd.DataFrame:
-    """The features, a row an instance."""
+    """The features, one row per instance."""
     first = np.unique(runs.units, return_index=True)[1]
     return runs.table.iloc[first][[factor.name for factor in runs.space.features]].reset_index(drop=True)
 
@@ -68,7 +68,7 @@ def grid(basis: Basis, seen: pd.Series, points: int) -> list[Value]:
 
 @dataclass(frozen=True)
 class FeaturePath:
-    """Values of one feature, each beside values of the features that depend on it with which it occurs."""
+    """Values of one feature, each with values of its dependent features that occur together with it."""
 
     feature: str
     points: pd.DataFrame
@@ -96,7 +96,7 @@ class FeaturePath:
 
 
 def _longest_section(pool: pd.DataFrame, basis: Basis, held: list[str]) -> pd.DataFrame | None:
-    """Instances that agree in the held features, yet span over half of this one's range."""
+    """Instances with equal values of the held features that span over half of this feature's range."""
     if not held:
         return None
 

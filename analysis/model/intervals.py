@@ -33,7 +33,7 @@ class Estimates:
 
 @dataclass(frozen=True)
 class Intervals:
-    """An array of estimates, each give or take `half`. NaN where the runs cannot tell."""
+    """An array of intervals `value` ± `half`. NaN where not estimable."""
 
     value: Floats
     half: Floats
@@ -51,10 +51,10 @@ class Intervals:
 
     @property
     def least(self) -> Floats:
-        """The size that each has at least: positive where the interval excludes zero."""
+        """A lower bound on each absolute value: positive where the interval excludes zero."""
         return np.asarray(np.nan_to_num(np.abs(self.value) - self.half, nan=-np.inf))
 
     @property
     def most(self) -> Floats:
-        """The size that each has at most."""
+        """An upper bound on each absolute value."""
         return np.asarray(np.nan_to_num(np.abs(self.value) + self.half, nan=np.inf))

@@ -1,7 +1,7 @@
 """A model's lack of fit at settings that every instance shares: more instances do not shrink this error.
 
-If twenty drawn settings are each run everywhere, whatever the model misses at a setting recurs on every
-instance, and leaks into each parameter that happens to go along with it. The settings are then a sample too.
+If twenty drawn settings are each run everywhere, the model's error at a setting recurs on every instance, and
+biases each parameter that happens to correlate with it. So the settings count as a sample too.
 """
 
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _CHANCE = 0.05
 
 class LackOfFit(NamedTuple):
     covariance: Floats
-    """(p, p): what it adds to that of the estimates."""
+    """(p, p): the term added to the covariance of the estimates."""
     df: int
 
 

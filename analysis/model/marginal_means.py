@@ -41,7 +41,7 @@ class MarginalMeans:
     @cached_property
     def _settings(self) -> pd.DataFrame:
         table = self.model.settings
-        # Rules are slow to work out, so fewer settings serve if nearly each is a case of its own.
+        # Rules are slow to evaluate, so use fewer settings if there are many distinct cases.
         varied = self._ruled and len(table.drop_duplicates(self._ruled)) > _MOST_CASES
         return table.iloc[:: 1 + len(table) // _MOST_CASES] if varied else table
 

@@ -28,7 +28,7 @@ _POINTS = 101
 
 
 def _differ(first: Setting, second: Setting, name: str) -> bool:
-    """Not if one has it inactive, which is its parent's doing."""
+    """An inactive parameter does not count as different: the difference is its parent's."""
     values = [setting.get(name, "") for setting in (first, second)]
     return len({spell(value) for value in values if value is not None}) > 1
 
@@ -44,19 +44,19 @@ class Model:
     """Costs are the response as given. A factor that a call leaves out is at its `reference`."""
 
     plan: Plan
-    """As fitted: the frozen plan, less anything that `notes` says these runs could not carry."""
+    """The frozen plan, minus the terms that these runs could not estimate (see `notes`)."""
     space: Space
     surface: Surface
     instances: pd.DataFrame
     """The features of the fitted instances that statements are about."""
     scope: str
-    """A sentence, if those are not all."""
+    """A sentence saying so, if some instances are excluded."""
     settings: pd.DataFrame
-    """Some of the runs' factors, among them each parameter's extremes and all its levels."""
+    """A sample of the runs' settings that includes each parameter's extremes and all its levels."""
     positive: bool
     """Every cost is above zero, so per cent has a meaning."""
     pointwise: float
-    """Standard errors to each side, for an interval at one place."""
+    """The critical value of a pointwise interval, in standard errors."""
     simultaneous: float
     """The same for a band that holds at all features at once."""
     notes: tuple[str, ...]
@@ -91,7 +91,7 @@ class Model:
         return grid(self.surface.terms[name], table[name], points)
 
     def path(self, feature: str, points: int = _POINTS) -> FeaturePath:
-        """Its `points` are features to draw a band over: only combinations that occur."""
+        """The feature values to draw a band over, using only combinations that occur."""
         terms, groups = self.surface.terms, self.space.dependent_features
         tied = {name for group in groups if feature in group for name in group} - {feature}
         partners = [terms[name] for name in self.plan.baseline if name in tied]
@@ -137,10 +137,10 @@ class Model:
         pointwise: bool = False,
         extrapolate: bool = False,
     ) -> pd.DataFrame:
-        """The stretches of a numeric feature where the first setting's cost is clearly lower or higher.
+        """The ranges of a numeric feature where the first setting's cost is clearly lower or higher.
 
-        `extrapolate` goes on for as far again above the range, with every other feature at its centre;
-        a stretch is `extrapolated` if it starts out there.
+        `extrapolate` doubles the range upwards, with every other feature at its centre; a range that starts
+        beyond the sampled values is marked `extrapolated`.
         """
         points = self.path(feature, 4 * _POINTS).points
         if extrapolate:

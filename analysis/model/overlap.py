@@ -1,6 +1,6 @@
 """The instances on which all values of the parameters can be compared.
 
-A level that was never run on large instances, or always failed there, has a curve there all the same.
+If a level has no results on large instances, say, its fitted curve there is only an extrapolation.
 """
 
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from heurlens.design.values import spell
 
 _CHANCE = 1e-6
 _CHANCE_IF_CROSSED = 0.01
-"""There a gap is certain, and the only question is whether the feature explains it."""
+"""In a crossed design no gap is random, so less evidence is needed that a feature explains it."""
 
 
 def comparable_instances(runs: Runs) -> tuple[pd.DataFrame, str]:
@@ -41,8 +41,8 @@ def comparable_instances(runs: Runs) -> tuple[pd.DataFrame, str]:
 
 
 def _gaps(runs: Runs, instances: pd.DataFrame) -> Iterator[tuple[str, Mask]]:
-    """Each value whose runs keep to a part of a feature's range that chance cannot account for."""
-    # A setting's further seeds on an instance are no further evidence.
+    """Each parameter value whose runs cover significantly less than a feature's whole range."""
+    # Repeats of a setting with other seeds add no evidence.
     table = runs.table[~pd.DataFrame({"unit": runs.units, "setting": runs.setting_codes}).duplicated()]
     for parameter in runs.space.parameters:
         column = table[parameter.name]

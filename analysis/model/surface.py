@@ -25,7 +25,7 @@ class Surface:
     kept: Mask
     """Which of the terms' coefficients the runs could estimate; `fit` has only those."""
     aliases: Floats
-    """(all coefficients, those not kept): a design row can be estimated if its product with this is zero."""
+    """(all coefficients, those not kept): a design row is estimable if its product with this is zero."""
 
     lack_of_fit: LackOfFit | None = None
     is_share: bool = False
@@ -38,7 +38,7 @@ class Surface:
 
     @cached_property
     def root(self) -> Floats:
-        """Times its transpose, the estimates' covariance: the jackknife's, with an allowance.
+        """A square root of the estimates' covariance, which is the jackknife's times an inflation factor.
 
         The jackknife holds the random coefficients' covariance fixed. Estimating it from the same instances
         adds variance that grows with their number, and falls with the number of instances.
@@ -72,10 +72,10 @@ class Surface:
         return value.clip(0, 1) if self.is_share and not log else value, slope
 
     def can_estimate(self, settings: Floats, features: Floats) -> Mask:
-        """For each row of `settings`, whether the runs tell its cost at every row of `features`."""
+        """For each row of `settings`, whether its cost is estimable at every row of `features`."""
         if self.kept.all():
             return np.ones(len(settings), dtype=bool)
-        # A blind spot at any row shows in a mixture of the rows with irregular weights.
+        # If any row is not estimable, then almost surely a random mixture of the rows is not.
         weights = np.random.default_rng(0).random(len(features))
         rows, columns = self.terms.positions
         return ~self._unknown(settings[:, rows] * (weights @ features)[columns])
@@ -91,7 +91,7 @@ class Surface:
         return Intervals(estimates.value, -stdtrit(self.df(estimates), tail) * self.errors(estimates))
 
     def df(self, estimates: Estimates) -> Floats:
-        """The number of instances that each estimate effectively rests on, less one for the mean.
+        """Each estimate's degrees of freedom: its effective number of instances, minus one.
 
         Satterthwaite's count for the least-squares weights, so a rare level gets the wide interval it needs.
         """
@@ -111,7 +111,7 @@ class Surface:
 
     @property
     def usual_df(self) -> int:
-        """For the bands, which have one width throughout."""
+        """One value for all estimates, as the bands need."""
         return min(self.fit.jackknife_df, self.lack_of_fit.df) if self.lack_of_fit else self.fit.jackknife_df
 
     @cached_property

@@ -36,7 +36,7 @@ class Basis:
     factor: Factor
     coding: Coding
     gaps: bool = False
-    """It is inactive or missing in some runs, which a last column marks."""
+    """Whether it is inactive or missing in some runs. If so, the last column indicates those runs."""
 
     @property
     def name(self) -> str:

@@ -58,7 +58,7 @@ def make_plans(explore: Runs, importance: "Importance", options: RegressionOptio
 
 
 def _changeable(given: PlanOptions, runs: Runs) -> set[str]:
-    """The topics under which `pruned` says what it left out."""
+    """The keys of the reasons that `pruned` can give for this plan."""
     return {runs.response, *given.moderators, *map(times, with_implied(given.effects + given.unmoderated))}
 
 
@@ -78,9 +78,9 @@ def _found(shares: dict[Effect, float], space: Space, threshold: float) -> dict[
 
 
 def _overlooked(found: dict[Effect, str], runs: Runs, options: RegressionOptions) -> dict[Effect, str]:
-    """Effects that the exploring runs' own contrasts put beyond the margin, largest first.
+    """Effects that fANOVA missed but whose contrasts exceed the margin, largest first.
 
-    Beside one ruinous level, any other effect has a small share of the variance, whatever its size.
+    Beside one very bad level, any other effect has a small share of the variance, whatever its size.
     """
     contrasts = contrast(runs, options)
     scale, known = contrasts.scale, set(map(frozenset, found))
@@ -96,9 +96,9 @@ def _overlooked(found: dict[Effect, str], runs: Runs, options: RegressionOptions
 
 
 def _without_vacuous(found: dict[Effect, str], runs: Runs) -> dict[Effect, str]:
-    """A forest sees a conditional parameter as interacting with the level that switches it on.
+    """Turns a conditional parameter's interaction with its parent into its own main effect.
 
-    Where it is active that parent never varies, so to a regression this is the parameter's own effect.
+    A forest sees an interaction, but the parent is constant wherever the parameter is active.
     """
     kept: dict[Effect, str] = {}
     for effect, reason in found.items():
@@ -156,7 +156,7 @@ def _given(given: PlanOptions, runs: Runs, scale: Scale) -> Plan:
 
 
 def _outlined(given: PlanOptions, runs: Runs, scale: Scale, demand: int) -> Plan:
-    """With implied terms and plain codings, and without what the runs cannot carry."""
+    """Adds implied terms and default codings, then drops what the runs are too few to estimate."""
     effects = with_implied(given.effects)
     random = effects if given.random is None else with_implied(given.random)
     plan = Plan(
@@ -190,7 +190,7 @@ def _coded(plan: Plan, name: str, given: Coding, runs: Runs) -> Plan:
 
 
 def _with_screening(plan: Plan, wanted: tuple[str, ...] | None, runs: Runs) -> Plan:
-    """A screened number gets a spline, so that a best value in the middle cannot pass for no effect."""
+    """Adds the parameters outside the model. Numbers get a spline, as a line would miss a U shape."""
     varying = [factor.name for factor in runs.space.parameters if runs.table[factor.name].nunique() > 1]
     screened = tuple(
         name for name in varying if name not in plan.parameters and (wanted is None or name in wanted)

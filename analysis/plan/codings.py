@@ -1,4 +1,4 @@
-"""A factor's plain coding, and the bent ones that could replace it."""
+"""A factor's default coding, and the powers and splines that could replace it."""
 
 import numpy as np
 
@@ -65,7 +65,7 @@ def spline(name: str, line: Coding, knots: int, runs: Runs) -> Coding:
     seen = _seen(name, runs)
     if len(np.unique(seen)) < knots:
         return line
-    # Halfway between Harrell's quantiles and even steps on the form's scale, so that no stretch is stiff.
+    # Halfway between Harrell's quantiles and even steps, so that no interval between knots is too long.
     forth, back = _SCALES.get(line.form, (np.positive, np.positive))
     scaled = forth(seen)
     middle = (
@@ -73,7 +73,7 @@ def spline(name: str, line: Coding, knots: int, runs: Runs) -> Coding:
     ) / 2
     for values in (back(middle), np.quantile(np.unique(seen), _KNOT_QUANTILES[knots])):
         places = np.unique(rounded(values, np.ptp(seen)))
-        # Each stretch needs values of its own to fix its piece of the curve.
+        # Each interval between knots needs data to fit its piece of the curve.
         if len(places) == knots and np.histogram(seen, places)[0].all():
             return line.model_copy(update={"knots": tuple(places.tolist())})
     return line

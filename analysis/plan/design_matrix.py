@@ -77,7 +77,7 @@ class Terms:
 
     @cached_property
     def conditioned(self) -> Mask:
-        """Products of a conditional parameter with another, of which its condition rules some out."""
+        """Interactions with a conditional parameter, some of whose combinations cannot occur."""
         parameters = [[self.bases[b].factor for b, _ in self.of_setting[row]] for row, _ in self.pairs]
         return np.array([len(own) > 1 and any(factor.when for factor in own) for own in parameters])
 

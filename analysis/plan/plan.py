@@ -79,7 +79,7 @@ class Plan(PlanOptions):
 
     def to_yaml(self) -> str:
         written = self.model_dump(exclude_defaults=True)
-        # Left out, these two would mean "all".
+        # If omitted, `random` and `screened` would be read back as "all".
         written |= {"format": self.format, "random": self.random, "screened": self.screened}
         for key in {"effects", "unmoderated", "random", "explored"} & written.keys():
             written[key] = [effect[0] if len(effect) == 1 else effect for effect in written[key]]

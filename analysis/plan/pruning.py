@@ -1,4 +1,4 @@
-"""Cuts a plan down to what the runs can carry, judging by their design alone, never by their costs."""
+"""Cuts a plan down to what the runs can estimate, judging by their design, never by their costs."""
 
 import math
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ MAX_COEFFICIENTS = 400
 MAX_RANDOM = 32
 
 AMPLE, BARE = 4, 2
-"""Runs a coefficient, and instances a column of the features: what the planner wants, and any plan needs."""
+"""Runs per coefficient, and instances per feature column, that automatic and given plans need."""
 
 
 def pruned(plan: Plan, runs: Runs, demand: int) -> tuple[Plan, dict[str, str]]:
@@ -114,7 +114,7 @@ class _Builder:
         by_level = [name for name in effect if plan.codings[name].form in ("levels", "members")]
         repeats = self.runs.table.duplicated([self.runs.instance, *by_level]).sum()
         if repeats < self.runs.instance_count:
-            # The fit would take each level's noise for its own variance, and weigh the quiet levels alone.
+            # Without repeats, a level's noise is confounded with its variance between instances.
             self.reasons[f"random {times(effect)}"] = (
                 "left out, as its levels are not repeated on an instance"
             )

@@ -25,10 +25,10 @@ _MOST_KNOTS = 7
 _MILD = ("linear", "sqrt", "log")
 # The standard errors by which a choice must predict better than the plainer one.
 _FOR_ANOTHER_FORM = 0.5
-"""It costs no coefficient."""
+"""Low, because another form adds no coefficient."""
 _FOR_A_SPLINE = 1.0
 _FOR_A_FEATURE = 2.0
-"""It is the best of many tried."""
+"""High, because the feature is the best of many tried."""
 
 
 def held_out_errors(y: Floats, x: Floats, unit: np.ndarray) -> Floats:
@@ -64,7 +64,7 @@ def _modelled(plan: Plan, runs: Runs) -> Floats:
 
 
 def with_forms(plan: Plan, runs: Runs) -> Plan:
-    """Each numeric parameter's form, and each moderator's: judged by its products with the effects."""
+    """Chooses the form of each numeric parameter and moderator by its error within instances."""
     y = _modelled(plan, runs)[:, None]
     for name in plan.parameters + plan.moderators:
         if Basis(runs.space[name], plan.codings[name]).numeric:
@@ -87,8 +87,11 @@ def with_forms(plan: Plan, runs: Runs) -> Plan:
 
 
 def _loosened(name: str, bent: Coding, runs: Runs, recoded: Callable[[Coding], Plan]) -> Coding | None:
-    """More knots than prediction asks for. A band allows for noise but not for lack of fit. Where instances
-    vary little, a lack of fit too small to spoil predictions would show as a clear difference."""
+    """Adds more knots than cross-validation chose.
+
+    The bands allow for noise but not for lack of fit. Where instances vary little, even a slight lack of fit
+    would show as a clear difference.
+    """
     most = min(_MOST_KNOTS, runs.unit_count // _INSTANCES_PER_SPARE_KNOT)
     trials = (spline(name, bent, knots, runs) for knots in range(most, len(bent.knots), -1))
     return next((trial for trial in trials if trial != bent and _fits(recoded(trial), runs)), None)
@@ -134,7 +137,7 @@ def _baseline_matrix(plan: Plan, runs: Runs, instances: pd.DataFrame) -> Floats:
 
 
 def _fits(plan: Plan, runs: Runs) -> bool:
-    """A bend matters more than a random coefficient, so those give way afterwards."""
+    """Whether the fixed terms survive pruning. Random ones are ignored, and dropped later if need be."""
     fixed = plan.but(random=())
     return pruned(fixed, runs, AMPLE)[0] == fixed
 
@@ -145,7 +148,7 @@ def _best_form(
     plain, origin = completed(name, Coding(), runs)
     if plain.form in ("levels", "members"):
         return plain, origin
-    # A feature's shape rests on the instances. With few, a free choice would follow their noise.
+    # A feature's sample size is the number of instances. With few, only mild forms are tried.
     count = runs.independent_settings if runs.space[name].role == "parameter" else runs.unit_count
     lines = [line for line in powers(name, runs) if line.form in _MILD or count >= 4 * _POINTS_PER_COLUMN]
     errors = {line: errors_of(recoded(line)) for line in dict.fromkeys([plain, *lines])}
