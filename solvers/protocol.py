@@ -59,7 +59,7 @@ class Outcome:
     """Plain lists, for the problem's checker."""
     iterations: int | None = None
     cpu_seconds: float | None = None
-    """Of the search alone."""
+    """The CPU time of the search alone."""
     extras: Mapping[str, Value] = field(default_factory=dict)
     """Further outcomes, which become columns of the run table."""
 
@@ -78,8 +78,7 @@ class Solver:
     prepare: Callable[[Task], Callable[[Run], Outcome]]
     """Does what an instance's runs share, and returns the function that performs one."""
     sources: tuple[Path, ...]
-    """The files and folders whose content decides its results.
-    For a user's solver, so does the config's folder."""
+    """The files and folders whose content decides its results, besides a user's config folder."""
     problem: Problem[Any] | None = None
     """If given, the solver gets instances as data, and each solution is checked."""
     options: Mapping[str, Option] | None = None

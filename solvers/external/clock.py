@@ -1,4 +1,4 @@
-"""A run's time limit, which a busy machine or Ctrl-Z cannot use up."""
+"""A run's time limit, which does not count time lost to a busy machine or to Ctrl-Z."""
 
 import math
 import time
@@ -10,7 +10,7 @@ import psutil
 from heurlens.solvers.external.guard import members
 
 _LOOKS = 20
-"""How often a run is looked at before it reaches its limit."""
+"""How many times a run's usage is polled before it reaches its limit."""
 _SHORTEST_STEP = 0.02
 
 
@@ -35,8 +35,8 @@ class Clock:
             return self._step - passed
         cpu, wants_a_core = self._usage()
         used = max(0.0, cpu - self._cpu)
-        # Far more than a step has passed if we were suspended. The floor ends even a run that never gets a
-        # core.
+        # Charge the CPU time or one step, not the wall time, since we may have been suspended. A run that is
+        # waiting for a core is charged a little, so that it too ends eventually.
         self._left -= max(min(used, passed), self._step / _LOOKS if wants_a_core else self._step)
         self._cpu_left -= used
         if self._cpu_left <= 0:

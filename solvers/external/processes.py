@@ -51,7 +51,7 @@ class Output:
                 assert stream is not None
                 streams.register(stream, selectors.EVENT_READ, kept)
             while streams.get_map() or process.poll() is None:
-                # What is waiting is read before the clock is asked: we may just have been suspended.
+                # Read pending output before checking the clock: we may just have been suspended.
                 if ready := streams.select(0):
                     for key, _ in ready:
                         if not self._take(key.fd, key.data, whole=one_line and key.data is self.stdout):

@@ -16,14 +16,14 @@ from heurlens.files import unused_name
 from heurlens.solvers.external.guard import guarded
 from heurlens.solvers.sources import is_results_folder, is_tools_own
 
-# Every folder and copy is looked at after each run, so these keep that under a millisecond.
+# Every folder and copy is checked after each run; these limits keep that under a millisecond.
 _MOST_FOLDERS = 150
 _MOST_COPIES = 150
 # These keep the making of a working folder under a second.
 _MOST_BYTES_COPIED = 50 * 2**20
 _MOST_LINKS = 30_000
 _UNTOUCHED = 10**18
-"""The time that we give each folder, in nanoseconds. Adding or removing an entry changes it."""
+"""The modification time that we give each folder, in nanoseconds. A new or removed entry changes it."""
 
 Kind = Enum("Kind", "FOLDER COPY LINK")
 
@@ -37,7 +37,7 @@ class WorkingFolder:
         self.path = Path(self._root + str(source))
         self._plan = _plan(source, not os.statvfs(self._root).f_flag & getattr(os, "ST_NOEXEC", 0))
         self._copies: dict[str, tuple[int, int] | None] = {}
-        """Each copy's size and time as we made it. Like the plan, it goes by the original's path."""
+        """Each copy's initial size and modification time, keyed by the original's path."""
         self.clear(None)
 
     def has_changed(self) -> bool:
@@ -126,7 +126,7 @@ def _plan(source: Path, may_execute: bool) -> dict[str, dict[str, Kind]]:
                     if len(inside) <= links and "pyvenv.cfg" not in names:
                         plan[folder][entry.name], links = Kind.FOLDER, links - len(inside)
                         waiting.append((entry.path, inside))
-    # What a solver writes over was most likely written lately.
+    # Copy the newest files, since those are the likeliest to be overwritten.
     for _, size, folder, name in sorted(files, reverse=True)[:_MOST_COPIES]:
         if size <= room:
             plan[folder][name], room = Kind.COPY, room - size

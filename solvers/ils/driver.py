@@ -40,7 +40,7 @@ def _spend(search: Search, budget: Budget) -> Outcome:
 
 
 def compile_kernels() -> None:
-    """For links that fit a byte. Longer ones get their own code when they are first met."""
+    """Compiles for links that fit in a byte. The wider type is compiled when it is first needed."""
     instance = Instance(np.ones((1, 1), np.uint8), np.zeros((1, 1, 1), np.uint8), 0)
     defaults = {name: option.default for name, option in OPTIONS.items()}
     prepare(Task("", 1, 0, instance, None))(Run(defaults, 0, Budget(0)))

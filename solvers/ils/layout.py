@@ -30,7 +30,7 @@ def random_start(instance: Instance, seed: int) -> list[list[int]]:
 
 def new_search(links: Links, start: list[list[int]], setting: Setting, seed: int) -> Search:
     size, dummy = len(start), links.width - 1
-    # `schedule.insert` shifts up to twice the jobs and a block. An odd count of cache lines spreads the sets.
+    # `schedule.insert` needs twice the jobs plus a block. An odd number of cache lines avoids conflicts.
     slots = (links.width // BLOCK + 2 | 1) * 2 * BLOCK
     machines = np.zeros(size, MACHINE)
     numbers = machines["number"] = np.arange(size)

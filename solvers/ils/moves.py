@@ -1,6 +1,6 @@
-"""The four neighbourhoods. Each prices a move of the job in `slot`, and makes it if no load passes `limit`.
+"""The four neighbourhoods. Each makes a move of the job in `slot`, if no load would exceed `limit`.
 
-`intensify` is the policy: the cheapest position, or else a random one. Each returns whether a survey is due.
+With `intensify` it takes the cheapest position, or else a random one. It returns whether `survey` must run.
 """
 
 import numpy as np

@@ -42,7 +42,7 @@ def replacement(search: Search, machine: Record, job: int, slot: int) -> int:
 
 @inlined
 def exchange(search: Search, machine: Record, slot: int, other: int) -> int:
-    """Of two different slots. Priced as two replacements, neighbours lack just the links between them."""
+    """The cost of exchanging two slots: two replacements, plus the links between them if adjacent."""
     job, partner = at(search.jobs, slot), at(search.jobs, other)
     between = link(search, machine, job, partner) + link(search, machine, partner, job)
     lacking: int = choose(abs(slot - other) == 1, between, 0)

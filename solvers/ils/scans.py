@@ -1,4 +1,4 @@
-"""The cheapest position on a machine, first on ties: the sums of `prices.py`, for LANES positions at once."""
+"""The cheapest position on a machine, the first if tied: `prices.py` for LANES positions at once."""
 
 from heurlens.solvers.ils.intrinsics import at, choose
 from heurlens.solvers.ils.prices import around
@@ -8,7 +8,7 @@ from heurlens.solvers.ils.vectors import BLOCK, LANES, add_to_lane, block_max, g
 from heurlens.solvers.jit import inlined
 
 _SMALL = 64
-"""Up to this many jobs, a scan costs less than the jump that might spare it."""
+"""Up to this many jobs, scanning is faster than the unpredictable branch that could skip it."""
 
 
 @inlined

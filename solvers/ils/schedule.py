@@ -22,7 +22,7 @@ def overwrite(search: Search, machine: Record, job: int, slot: int) -> None:
     put(search.gaps, slot, link(search, machine, job, at(search.jobs, slot + 1)))
 
 
-# Both shift as many slots as the machine has jobs, wherever they start: a CPU predicts that count.
+# Both shift as many slots as the machine has jobs, so that the CPU can predict the loop's length.
 @inlined
 def remove(search: Search, machine: Record, slot: int) -> None:
     put(search.gaps, slot - 1, link(search, machine, at(search.jobs, slot - 1), at(search.jobs, slot + 1)))

@@ -33,7 +33,7 @@ def advance(search: Search, moves: int) -> int:
 
 @inlined
 def note_solution(search: Search) -> None:
-    """A descent starts or has improved. It will return this solution unless it improves within `rna_max`."""
+    """Records the solution that the descent returns, unless it improves within `rna_max` moves."""
     save(search, search.found)
     search.progress.found, search.progress.idle = search.progress.makespan, 0
 

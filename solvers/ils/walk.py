@@ -16,7 +16,7 @@ def walk(search: Search, moves: int) -> int:
     """
     moves = min(moves, search.progress.moves_left)
     limit = UNLIMITED if search.progress.forced else search.progress.makespan
-    # With the policy a constant, each gets a loop of its own.
+    # Passing the policy as a constant compiles a separate loop for each.
     left = _loop(search, moves, limit, True) if search.rules.intensify else _loop(search, moves, limit, False)
     search.progress.moves_left -= moves - left
     return moves - left
@@ -27,7 +27,7 @@ def _loop(search: Search, left: int, limit: int, intensify: bool) -> int:
     upcoming = draw_main(search)
     while left:
         left -= 1
-        # No CPU predicts the neighbourhood. Drawn a move ahead, it is at least known when the jump comes.
+        # The branch on the neighbourhood is unpredictable; drawing a move ahead resolves it sooner.
         neighbourhood, number, bits = upcoming
         upcoming = draw_main(search)
         main = at(search.machines, number)

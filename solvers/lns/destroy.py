@@ -51,9 +51,9 @@ def random_removal(network: Network, solution: Solution, count: int, served: Cus
 def worst_removal(
     network: Network, solution: Solution, count: int, determinism: float, scratch: Scratch, state: State
 ) -> None:
-    """Takes rank ⌊yᵖN⌋, and draws again if it is taken.
+    """Removes the customer of rank ⌊yᵖN⌋ for a uniform y, and redraws if it is already removed.
 
-    The y that lead to ranks before the first free one could only be redrawn, so they are never drawn.
+    To save redraws, y is drawn only from values that reach the first remaining rank.
     """
     served = rank_by_saving(network, solution, scratch)
     first_free, least_y = 0, 0.0
@@ -106,7 +106,7 @@ def sort_by_saving(scratch: Scratch, served: int, largest: float) -> None:
 
 @inlined
 def bucket_of(saving: float, largest: float, buckets: int) -> int:
-    """Most savings are small, and the root spreads them."""
+    """Most savings are small, so the square root spreads them more evenly over the buckets."""
     share = math.sqrt(saving / largest) if saving > 0 else 0.0
     return int((1 - share) * (buckets - 1))
 
@@ -121,7 +121,7 @@ def related_removal(
         if done:
             origin = removed[random_below(state, done)]
             position = int(random_unit(state) ** determinism * (served - done))
-        else:  # any position from anywhere is a uniform choice
+        else:  # the first customer is uniformly random
             origin, position = np.uint32(DEPOT), random_below(state, served)
         removed[done] = served_neighbour(network, solution, origin, position)
         remove(network, solution, removed[done])

@@ -29,7 +29,7 @@ class _VectorType(types.Type):  # type: ignore[misc]
 
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.layout))
 NUMBERS = tuple(map(float, range(LANES)))
-"""Each lane's own."""
+"""The index of each lane."""
 _FLOATS = _VectorType("float_lanes", ir.DoubleType())
 _TRUTHS = _VectorType("truth_lanes", ir.IntType(1))
 
@@ -75,7 +75,7 @@ _define(max, _FLOATS, _FLOATS, lambda builder, a, b: builder.select(builder.fcmp
 
 @intrinsic
 def lanes(typing: Any, numbers: Any) -> Any:
-    """Of a tuple of floats, which is repeated until it fills them."""
+    """Lanes filled by repeating a tuple of floats."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _pack(

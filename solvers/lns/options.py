@@ -1,4 +1,4 @@
-"""The parameters, and what a setting comes to on one instance."""
+"""The parameters, and their values as resolved for one instance."""
 
 import math
 from typing import Any, NamedTuple
@@ -55,7 +55,7 @@ def check_setting(setting: Setting) -> None:
 
 
 def fitted_defaults(customers: int, iterations: float) -> dict[str, float]:
-    """For the parameters that no constant suits, on an instance and for a stage of this length."""
+    """Defaults that depend on the instance's size and the stage's iterations."""
     return {
         "cooling_rate": 0.03 ** (1 / max(iterations, 1)),
         "start_temperature": 5 / customers,

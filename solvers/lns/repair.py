@@ -76,7 +76,7 @@ def regret_choice(table: Table) -> int:
 
 @inlined
 def cheapest_slot(costs: Lanes, firsts: Lanes) -> int:
-    """Of each lane's least cost and the first slot of the first block that has it."""
+    """The cheapest slot overall, given each lane's least cost and the first slot of its block."""
     slots = firsts + lanes(NUMBERS)
     slot = least_lane(where(costs <= least_lane(costs), slots, np.inf))
     return int(slot) if slot < np.inf else NOBODY

@@ -1,4 +1,4 @@
-"""Performs runs: the start once for each regret rule, then each run's two stages within its budget."""
+"""Performs runs: one start solution per regret rule, then each run's two stages within its budget."""
 
 from typing import Any
 

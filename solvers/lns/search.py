@@ -23,7 +23,7 @@ class Search(NamedTuple):
     current: Solution
     candidate: Solution
     best: Solution
-    """Always complete. In stage 1, the last that was."""
+    """Always serves every customer. In stage 1, the latest solution that did."""
     temperature: NDArray[np.float64]
     state: State
     table: Table

@@ -123,7 +123,7 @@ def insert(network: Network, solution: Solution, customer: int, after: Any) -> N
 
 @inlined
 def remove(network: Network, solution: Solution, customer: int) -> None:
-    """Leaves the route's load unknown, which tells `reschedule` that its times are stale too."""
+    """Sets the route's load to NaN, which tells `reschedule` to recompute its load and times."""
     stop = solution.stops[customer]
     link(network, solution.stops, stop.previous, stop.next)
     solution.stops[depot_stop(solution, stop.route)].load = np.nan

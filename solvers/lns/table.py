@@ -79,7 +79,7 @@ def enter_route(
 
 @inlined
 def update_route(network: Network, solution: Solution, table: Table, route: int) -> None:
-    """After an insertion into the route. Who did not fit before cannot fit now."""
+    """Updates costs after an insertion into the route. A customer that did not fit still cannot."""
     for block in range(table.shape.blocks):
         cell = block * table.shape.stride + route
         old = load(table.costs, cell)
@@ -92,7 +92,7 @@ def update_route(network: Network, solution: Solution, table: Table, route: int)
 
 @inlined
 def add_noise(table: Table, first: int, count: int, noise: float, state: State) -> None:
-    """To some cells of one block. Numbers are drawn for four customers at a time, if any of them fits."""
+    """Adds noise to some cells of one block, for four customers at a time if any of them fits."""
     for four in range(0, LANES if noise else 0, 4):
         own = (float(four) <= lanes(NUMBERS)) & (lanes(NUMBERS) < four + 4.0)
         for cell in range(first, first + count):
