@@ -1,1 +1,1 @@
-"""A folder a problem: its data, generator, file formats and an independent solution checker."""
+"""One folder per problem: its data, generator, file formats and an independent solution checker."""

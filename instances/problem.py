@@ -12,7 +12,7 @@ Instance = TypeVar("Instance")
 
 
 class InstanceError(ValueError):
-    """An instance that cannot be read, generated or solved. The message names the cause and the mend."""
+    """An instance that cannot be read, generated or solved. The message names the cause and the fix."""
 
 
 class InvalidSolution(ValueError):
@@ -37,7 +37,7 @@ class Draws(Protocol):
 class Problem(Generic[Instance]):
     name: str
     per_instance: Mapping[str, str]
-    """The distributions drawn once an instance, with their defaults as a study would write them."""
+    """The distributions drawn once per instance, with their defaults as a study would write them."""
     per_element: Mapping[str, str]
     """Those drawn for each customer or job. Their bounds may use the per-instance values."""
     generate: Callable[[Draws], Instance]

@@ -1,6 +1,6 @@
 """Vallada and Ruiz's file format.
 
-`jobs machines 1`; a line to ignore; a row a job of `machine time` pairs; `SSD`; then for each machine
+`jobs machines 1`; a line to ignore; one row of `machine time` pairs per job; `SSD`; then for each machine
 `M<k>` and its setup times, with a row for each previous job.
 """
 

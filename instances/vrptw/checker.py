@@ -7,7 +7,7 @@ from heurlens.instances.problem import InvalidSolution
 from heurlens.instances.vrptw.instance import Instance, Rounded, Routes
 
 ROUNDING = 1e-12
-"""The share of the clock or the capacity by which sums in another order may differ."""
+"""The relative tolerance on times and loads, since the order of a sum changes its rounding."""
 
 
 def check(instance: Instance, routes: Routes) -> float:

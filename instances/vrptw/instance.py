@@ -22,7 +22,7 @@ Routes = list[list[int]]
 
 @dataclass(frozen=True, eq=False)
 class Nodes:
-    """A row a node, with the `COLUMNS`. Row 0 is the depot, and a customer's number is its row."""
+    """One row per node, with the `COLUMNS`. Row 0 is the depot, and a customer's number is its row."""
 
     table: Numbers
 
@@ -51,7 +51,7 @@ class Nodes:
         return np.asarray(np.sqrt(x * x + y * y))
 
     def obstacles(self, capacity: float) -> dict[str, NDArray[np.bool_]]:
-        """For each thing that can defeat a vehicle with only one customer, the nodes where it does."""
+        """For each reason why a node cannot be served even by a vehicle of its own, the nodes affected."""
         distance = self.distances_from(0)
         start = np.maximum(self.ready[0] + distance, self.ready)
         return {

@@ -60,7 +60,7 @@ def _runtime(lines: list[Line]) -> float | None:
 
 
 def _require_whole_last_number(rows: list[Line]) -> None:
-    """The layout gives no count, so only a cut inside a row can show: here, inside its service time."""
+    """Detects a file cut off inside its last service time; the layout has no row count to check."""
     services = [cells(line)[-1] for _, line in rows[1:]]
     if len(services) > 2 and len(set(services[:-1])) == 1:
         usual, last = services[-2:]

@@ -1,7 +1,7 @@
-"""The VRPLIB layout: `KEY : value` lines, then sections with a row a node.
+"""The VRPLIB layout: `KEY : value` lines, then sections with one row per node.
 
-The vrplib package would not do: it drops the node numbers unread, stops at any line that holds "EOF", and
-keeps the last of two entries, all in silence. The tests compare the two on sound files.
+The vrplib package is not used: it silently ignores node numbers, stops at any line that holds "EOF", and
+keeps the last of two entries. The tests compare the two on valid files.
 """
 
 import re
