@@ -81,7 +81,7 @@ Texts = Annotated[list[str], BeforeValidator(_listed)]
 
 
 class SolverConfig(Schema):
-    """One of `name`, `command` and `function`. `solver: lns` is short for `solver: {name: lns}`."""
+    """Give one of `name`, `command` and `function`. `solver: lns` is short for `solver: {name: lns}`."""
 
     name: str | None = None
     """A built-in solver, or `module:NAME` for a `Solver` of your own."""
@@ -92,14 +92,14 @@ class SolverConfig(Schema):
     """`module:name` of a Python function `f(instance, setting, seed)` that returns the cost, or a dict of
     outcomes."""
     time_limit: float = Field(3600, gt=0, le=2e6)
-    """Seconds after which a run of a command or a function is ended. Waiting for a core does not count.
-    If `time` has a cut-off, the default is twice that, plus 5."""
+    """Seconds after which a run of a command or a function is killed, not counting waits for a core. If the
+    outcome `time` has a cut-off, the default is twice that, plus 5."""
     cpu_limit: float | None = Field(None, gt=0, le=2e6)
-    """CPU seconds, of all its threads and processes together, after which such a run is ended."""
+    """The same limit in CPU seconds, summed over the run's threads and processes."""
     files: Texts = []
-    """Files or folders outside the config's folder that decide the solver's results."""
+    """Files or folders outside the config's folder that affect the solver's results."""
     ignore: Texts = []
-    """Files or folders that do not decide them, such as `*.log` or `plots`."""
+    """Files or folders that do not affect the results, such as `*.log` or `plots`."""
     replay: bool = True
     """Whether a few stored runs are repeated, to see that the solver has not changed."""
 
@@ -111,7 +111,7 @@ class SolverConfig(Schema):
 
 
 class InstancesConfig(Schema):
-    """One of `generator`, `files` and `list`. Any other key sets a distribution of the generator."""
+    """Give one of `generator`, `files` and `list`. Any other key sets a distribution of the generator."""
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Written] = Field(init=False)
@@ -119,32 +119,34 @@ class InstancesConfig(Schema):
     generator: str | None = None
     """A built-in problem, or `module:NAME` for a `Problem` of your own."""
     count: int | None = Field(None, ge=1, le=MAX_INSTANCES)
-    """Instances a split. With `files` the default is half of them."""
+    """Instances in each of the splits `explore` and `confirm`. With `files`, the default is half."""
     grid: Annotated[
         list[dict[str, Annotated[list[float], BeforeValidator(_listed)]]], BeforeValidator(_listed)
     ] = []
-    """Blocks of lists. Each combination in a block gives one instance, dealt at random to the splits."""
+    """One or more blocks of `{name: [values]}` for the generator. Each combination in a block gives one
+    instance, which goes to a random split."""
     files: Texts = []
     """Patterns such as `data/*.txt`, or folders."""
     list_file: str | None = Field(None, alias="list")
-    """irace's list of instances: one on each line, with any arguments of its own.
-    A line need not be a file."""
+    """The path of an irace instance list: one instance per line, with any arguments of its own. An instance
+    need not be a file."""
     features: str | None = None
-    """A table whose column `instance` holds each file's name. Default: the built-in features."""
+    """A table of features, with the file names in the column `instance`. Default: the built-in features."""
     family: str | None = None
-    """The column of `features` that groups near-copies. A family stays in one split, and counts as one."""
+    """The column of `features` that groups near-copies. Such a family stays in one split, and counts as one
+    instance in the standard errors."""
     best_known: str | None = None
     """The column of `features` that holds each instance's best known cost. It adds the outcome `gap`."""
     verify: int = Field(20, ge=0, le=MAX_INSTANCES)
-    """Further instances that check the advice and the ablation with real runs; 0 for none.
-    Where they are too few, the study's own instances are added, with new seeds."""
+    """The number of further instances on which real runs check the advice and the ablation; 0 for none. If
+    they are too few, the study's own instances are added, with new seeds."""
 
 
 class ParameterConfig(Schema):
     """`noise: uniform(0, 1)` is short for `noise: {sample: "uniform(0, 1)"}`."""
 
     sample: Written
-    """Its distribution."""
+    """The distribution that its values are drawn from."""
     when: str | None = None
     """The condition under which it is active, such as `algorithm == 'acs'`."""
     default: Scalar | None = None
@@ -161,9 +163,9 @@ class StudyConfig(Schema):
     title: str | None = None
     """The study's heading in the report. Default: its name."""
     solver: Annotated[SolverConfig, _long_form("name")]
-    """What is run."""
+    """The solver to run."""
     instances: InstancesConfig
-    """What it is run on."""
+    """The instances to run it on."""
     settings: Annotated[int | Literal["all"] | dict[str, dict[str, Value]], PlainValidator(_settings)] = 20
     """How many settings are drawn for each instance; or `all`, for every combination; or
     [named settings](studies.md#designed-experiments)."""
@@ -171,22 +173,22 @@ class StudyConfig(Schema):
     """Runs of each setting on each instance."""
     precision: float | None = Field(None, gt=0)
     """[Add runs](studies.md#only-as-many-runs-as-needed) until every average effect's interval is about ±
-    this many per cent, or units of the main outcome if the findings use those."""
+    this value: in per cent, or in the main outcome's units if the findings use those."""
     most_runs: int = Field(20_000, ge=1)
     """`precision` adds no runs beyond this number."""
     parameters: dict[str, Annotated[ParameterConfig, _long_form("sample")]] = {}
     """A distribution for each parameter, or the path of an irace `parameters.txt`."""
     parameters_file: str | None = None
-    """Where `parameters` goes when it is a path."""
+    """Set for you when `parameters` is a path."""
     forbidden: Texts = []
     """Conditions that no setting may meet."""
     effort: float = Field(1, gt=0)
     """A number for use in budgets and distributions."""
     budget: Scalar | None = None
-    """Iterations a run: [arithmetic](#budgets) in `effort`, the features and the parameters. A command gets
-    it as irace's bound."""
+    """Iterations per run, as an [expression](#budgets) in `effort`, the features and the parameters. A
+    command gets it as irace's bound."""
     seconds: Scalar | None = None
-    """CPU seconds a run, in place of `budget`. Such runs do not repeat exactly."""
+    """CPU seconds per run, in place of `budget`. Such runs do not repeat exactly."""
     budgets: Annotated[list[float], BeforeValidator(_multiples)] = Field([], max_length=MOST_CONTEXT_VALUES)
     """Each run is made at these [multiples of its budget](studies.md#budgets)."""
     outcomes: Outcomes = {}
@@ -196,10 +198,10 @@ class StudyConfig(Schema):
     objective: str | None = Field(None, min_length=1, max_length=40)
     """What sentences and figures call the result, such as `tour length`. In `runs.csv` it is `cost`."""
     failed: Scalar | None = None
-    """The results that mark a failed run, such as `cost < 0`. `false` says that none does."""
+    """The condition that marks a failed run, such as `cost < 0`. `false` says that no result does."""
     failures: Literal["stop", "drop", "penalise"] | None = None
-    """What a failed run does. Default: one that `failed` marks is penalised, a time-out is censored if an
-    outcome is a time, and any other stops the study."""
+    """How failed runs are handled. By default, a run that meets `failed` is penalised, a time-out is censored
+    if an outcome is a time, and any other failure stops the study."""
     penalty: float | None = None
     """The cost of a penalised run. Default: the worst cost on its instance."""
     importance: ImportanceOptions = Field(default_factory=ImportanceOptions)
@@ -229,7 +231,7 @@ class StudyConfig(Schema):
 
 class Config(Schema):
     seed: int = Field(0, ge=0)
-    """Decides every draw."""
+    """The seed of all random draws."""
     results: Annotated[str, Field(coerce_numbers_to_str=True)] = "results"
     """The folder for all results and the run store."""
     scale: float = Field(1, gt=0)

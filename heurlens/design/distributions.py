@@ -24,7 +24,7 @@ _LARGEST_INTEGER = 2**53
 
 @dataclass(frozen=True)
 class Formula:
-    """A range whose bounds hang on other values. With the shape `constant`, a single computed number."""
+    """A range whose bounds depend on other values. With the shape `constant`, a single computed number."""
 
     shape: str
     arguments: tuple[Expression, ...]
@@ -68,7 +68,7 @@ def domain_of(distribution: Distribution, values: Setting) -> Domain:
 def read_distribution(
     written: Value | list[Value], constants: Setting, others: frozenset[str]
 ) -> Distribution:
-    """A YAML entry as a distribution. Its arithmetic may use `constants`, and `others` drawn before it."""
+    """Parses a YAML entry. Its arithmetic may use `constants`, and the `others` drawn before it."""
     if isinstance(written, list):
         values = tuple(map(_level, written))
         if values and all(type(value) in (int, float) for value in values):
@@ -89,7 +89,7 @@ def read_distribution(
 
 
 def read_value(written: Value, allowed: Domain) -> Value:
-    """One value of a domain, in the domain's own type and spelling."""
+    """Converts a written value to the domain's own type and spelling, or raises InputError."""
     if isinstance(allowed, Levels):
         text = spell(written)
         matches = [level for level in allowed.values if spell(level) == text]
@@ -109,7 +109,7 @@ def read_value(written: Value, allowed: Domain) -> Value:
 
 
 def _alike(level: Value, text: str, members: tuple[str, ...]) -> bool:
-    """Equal but for letter case, and for the order of a subset's members."""
+    """Whether they are equal, ignoring letter case and the order of a subset's members."""
     name, text = spell(level).lower(), text.lower()
     parts = [member.lower() for member in members if member.lower() in name]
     return name == text or (bool(parts) and len(name) == len(text) and all(part in text for part in parts))
@@ -143,7 +143,7 @@ def _read_number(written: str, call: re.Match[str] | None) -> Formula | None:
 
 
 def _is_arithmetic(written: str, formula: Formula, known: set[str]) -> bool:
-    """`2 * effort` and `2*effort` are; the levels `2-opt`, `1-2` and `data/large` are not."""
+    """True for `2 * effort` and `2*effort`; false for the levels `2-opt`, `1-2` and `data/large`."""
     return bool(
         re.search(r"\S [-+*/^]+ \S", written) or (re.search("[*/^]", written) and formula.names <= known)
     )
@@ -162,7 +162,7 @@ def _plain(number: float) -> int | float:
 
 
 def write_distribution(distribution: Distribution) -> str | list[str]:
-    """As a study writes it."""
+    """The distribution in the config's notation."""
     if isinstance(distribution, Formula):
         texts = list(dict.fromkeys(argument.text for argument in distribution.arguments))
         return texts[0] if len(texts) == 1 else f"{distribution.shape}({', '.join(texts)})"

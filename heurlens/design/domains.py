@@ -16,7 +16,7 @@ MAX_MEMBERS = 10
 
 
 class EmptyRange(InputError):
-    """Where bounds hang on other draws, a reason to draw again."""
+    """The bounds cross. If they depend on other draws, the setting is drawn again."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Range:
 
     @property
     def edges(self) -> tuple[float, float]:
-        """The ends on the scale that is sampled. An integer owns the half unit to each side of it."""
+        """The ends on the sampled scale. An integer range is widened by 0.5 on each side."""
         margin = 0.5 if self.integer else 0.0
         low, high = self.low - margin, self.high + margin
         return (math.log(low), math.log(high)) if self.log else (low, high)
@@ -68,7 +68,7 @@ class Range:
         return np.asarray(np.clip(values, self.low, self.high))
 
     def cdf(self, values: ArrayLike) -> NDArray[np.float64]:
-        """The share of draws below each value, with an integer spread over its unit."""
+        """The share of draws below each value. An integer k is spread from k - 0.5 to k + 0.5."""
         low, high = self.edges
         scaled = np.asarray(values, dtype=float)
         scaled = np.log(np.maximum(scaled, np.finfo(float).tiny)) if self.log else scaled
@@ -87,7 +87,7 @@ class Range:
         return int(value) if self.integer else value
 
     def typed(self, cell: Value) -> Value:
-        """A number from a table or a model, as the solver takes it."""
+        """Rounds a number from a table or a model to what the solver takes."""
         if self.integer:
             return round(float(cell))
         return float(cell) if self.digits is None else round(float(cell), self.digits)
@@ -100,7 +100,7 @@ class Levels:
     values: tuple[Value, ...]
     ordered: bool = False
     members: tuple[str, ...] = ()
-    """For `subsets(...)`, what the levels are made of."""
+    """For `subsets(...)`: the members that its levels combine."""
 
     def __post_init__(self) -> None:
         if not self.values:
@@ -118,7 +118,7 @@ class Levels:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """The levels as tables hold them."""
+        """The levels as text, which is how tables hold them."""
         return tuple(map(spell, self.values))
 
     def members_of(self, level: str) -> tuple[str, ...]:
@@ -128,7 +128,7 @@ class Levels:
         return self.values[int(share * len(self.values))]
 
     def typed(self, cell: Value) -> Value:
-        """A level from a table or a model, which hold its name, as the solver takes it."""
+        """The level with this name, in the solver's type. Tables and models hold only names."""
         return self.values[self.names.index(spell(cell))]
 
 
@@ -140,7 +140,7 @@ def _subsets(members: Sequence[str]) -> list[tuple[str, ...]]:
 
 
 def extent(values: Iterable[Value | None]) -> Domain:
-    """The least domain that holds these values."""
+    """The smallest domain that holds these values."""
     present = [value for value in values if value is not None]
     if any(isinstance(value, str | bool) for value in present):
         return Levels(tuple(sorted(set(map(spell, present)))))

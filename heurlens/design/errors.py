@@ -1,4 +1,4 @@
-"""The error that a user can mend."""
+"""The error that a user can fix."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -6,11 +6,11 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad input. The message names the place, the cause and the mend, and is shown with no traceback."""
+    """Bad input. The message names the place, the cause and the fix, and is shown with no traceback."""
 
 
 def suggest(word: object, known: Iterable[object]) -> str:
-    """The mend for an unknown name: the nearest known one, or else the list."""
+    """A hint for an unknown name: the nearest known name, or else all of them."""
     names = {str(name).lower(): str(name) for name in known}
     if near := get_close_matches(str(word).lower(), names, n=1):
         return f"did you mean '{names[near[0]]}'?"

@@ -13,7 +13,7 @@ from heurlens.design.space import Space
 from heurlens.design.values import Value
 
 MAIN = "main"
-"""Stands for the study's own fANOVA or plan, where a named one could be."""
+"""The name of the study's main fANOVA or plan."""
 
 
 class Request(Schema):
@@ -61,11 +61,11 @@ def require_number(space: Space, name: str) -> None:
 
 
 class Shares(Request):
-    """The fANOVA's shares, as bars with their intervals and noise floors."""
+    """A bar chart of the fANOVA's variance shares, with their intervals and noise floors."""
 
     kind: Literal["shares"] = "shares"
     variant: str = MAIN
-    """One of the study's named fANOVAs."""
+    """Which fANOVA: `main`, or a name in `importance.variants`."""
 
 
 class Listing(Request):
@@ -77,13 +77,13 @@ class Listing(Request):
 
 
 class Marginal(Request):
-    """The forest's mean cost at each value of one or two factors."""
+    """The mean cost that the random forest predicts at each value of one or two factors."""
 
     kind: Literal["marginal"] = "marginal"
     factors: tuple[str, ...] = Field(min_length=1, max_length=2)
     """Parameters or features, of any type."""
     variant: str = MAIN
-    """One of the study's named fANOVAs."""
+    """Which fANOVA: `main`, or a name in `importance.variants`."""
 
     def check(self, space: Space) -> None:
         require_varying(space, *self.factors)
@@ -99,7 +99,7 @@ class SelectionPath(Request):
 
 class Planned(Request):
     plan: str = MAIN
-    """One of the study's named plans."""
+    """Which model: `main`, or a name in `regression.plans`."""
 
 
 class Coefficients(Planned):
@@ -117,7 +117,7 @@ class Estimates(Planned):
 
 
 class Thresholds(Planned):
-    """A table of where, along a feature, one level differs significantly from each other level."""
+    """A table of the ranges of a feature in which one level differs significantly from each other level."""
 
     kind: Literal["thresholds"] = "thresholds"
     parameter: str
@@ -127,7 +127,7 @@ class Thresholds(Planned):
     feature: str
     """A numeric feature."""
     extrapolate: bool = False
-    """Looks as far again above the sampled range."""
+    """Also searches above the sampled range, by the width of that range."""
 
     def check(self, space: Space) -> None:
         require_levels(space, self.parameter)
@@ -144,17 +144,17 @@ class Inflation(Request):
 
 
 class ByLevel(Planned):
-    """By level: the model's `prediction` of the cost, or the `contrast` with the reference level."""
+    """For each level, the model's `prediction` of the cost, or its `contrast` with the reference level."""
 
     kind: Literal["prediction", "contrast"]
     parameters: tuple[str, ...] = Field(min_length=1, max_length=2)
-    """The parameter whose levels are compared, and another to repeat the comparison under."""
+    """The parameter whose levels are compared. With a second, they are compared at each of its levels."""
     levels: dict[str, tuple[Value, ...]] = Field(default_factory=dict)
-    """The levels to show of either; by default all."""
+    """For either parameter, the levels to show. Default: all."""
     at: dict[str, Value] = Field(default_factory=dict)
-    """Values of features. The others are at their means."""
+    """Values at which to hold features. The other features are at their means."""
     unit: Literal["percent", "cost"] = "percent"
-    """Of a contrast."""
+    """The unit of a contrast."""
 
     def check(self, space: Space) -> None:
         require_levels(space, *self.parameters)
@@ -165,7 +165,7 @@ class ByLevel(Planned):
 
 
 class Bands(Planned):
-    """Each value of a parameter against its reference, over the range of a feature."""
+    """A figure of each value's difference from the parameter's reference, over the range of a feature."""
 
     kind: Literal["bands"] = "bands"
     parameter: str

@@ -78,7 +78,7 @@ class Expression:
             raise InputError(f"'{name}' in {self.text!r} is not defined; {suggest(name, known)}")
 
     def holds(self, values: Setting) -> bool:
-        """Whether the condition is true. One that hangs on an inactive parameter is not."""
+        """Whether the condition is true. It is false if its outcome depends on an inactive parameter."""
         return bool(self._value(values))
 
     def number(self, values: Setting) -> float:
@@ -98,10 +98,7 @@ class Expression:
 
 
 def failure_rule(failed: Value | None, cost: str) -> Expression | None:
-    """The condition `failed` of a study or a table.
-
-    A bare number stands for a cost, and `false` for no rule.
-    """
+    """Parses `failed`. A bare number means `cost == number`, and `false` means no rule."""
     if failed is None or spell(failed).strip().lower() == "false":
         return None
     rule = Expression.parse(spell(failed))

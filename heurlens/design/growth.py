@@ -1,4 +1,4 @@
-"""The sizes through which `precision` takes a study."""
+"""The size of a study in each round, as `precision` adds runs."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from heurlens.design.config import StudyConfig
 
 class Round(NamedTuple):
     instances: int | None
-    """The config's `count`."""
+    """The value of `instances.count` in this round."""
     repeats: int
     """Settings for each instance; or seeds, if the settings are designed."""
     runs: int = 0

@@ -24,23 +24,24 @@ Written = dict[str, Value | None]
 
 class FanovaOptions(Schema):
     costs: Costs = "auto"
-    """How costs are scaled on each instance. `auto` is `min-max`, but `linked` for a tuner's race, and `raw`
-    where no instance has two runs."""
+    """How costs are normalised on each instance. `auto` means `min-max`; but `linked` for a tuner's race, and
+    `raw` if most instances have only one run."""
     order: int = Field(2, ge=1)
-    """The most factors in an effect: 1 for main effects, 2 for pairs too."""
+    """The highest order of an effect: 1 for main effects, 2 for pairs too."""
     subset: tuple[str, ...] = ()
-    """List only the effects among these factors, and of every order."""
+    """Lists only the effects of these factors, with their interactions of every order."""
     features: bool = True
     """Whether instance features are factors too."""
     weights: Literal["sampled", "uniform"] = "sampled"
     """Weigh a factor's values as they were sampled, or evenly over its range, as the papers do."""
     cap: float | Literal["default"] | Written | None = None
-    """Count anything worse than this as equal to it: a cost as scaled by `costs`, or the predicted cost of a
-    setting, or of the `default` setting."""
+    """Caps bad costs at a threshold. Give a number, on the scale that `costs` sets; or a setting, or
+    `default` for the default setting, to cap at its predicted cost."""
     trees: int = Field(16, ge=2, le=MAX_TREES)
     """Trees in the forest."""
     resamples: int = Field(30, ge=0, le=MAX_REPEATS)
-    """Resamples of the instances behind each interval. 0 leaves out the intervals and the noise floor."""
+    """The number of resamples of the instances, for the intervals and the noise floor (the share that an
+    irrelevant factor can get by chance). 0 leaves out both."""
     engine: Literal["heurlens", "scikit-learn", "fanova"] = "heurlens"
     """Another engine adds a column of its own shares beside ours. It must be installed:
     `scikit-learn` by `make install-extras` or pip, and `fanova` by `make install-fanova`."""
@@ -78,16 +79,16 @@ class FanovaOptions(Schema):
 
 
 class ImportanceOptions(FanovaOptions):
-    """The main fANOVA, from which the plan is made, and the analyses beside it."""
+    """The main fANOVA, which chooses the regression's terms, and the other exploratory analyses."""
 
     variants: dict[str, FanovaOptions] = Field(default_factory=dict)
     """Further fANOVAs, by name. Each starts from the defaults, not from the main one."""
     repeats: int = Field(10, ge=1, le=MAX_REPEATS)
     """Repeats of forward selection, backward elimination and ablation."""
     source: Written | None = None
-    """The setting that ablation starts from. Unset: the default setting, or else a middling one."""
+    """The setting that ablation starts from. Default: the default setting, or else mid-range values."""
     target: Written | None = None
-    """The setting that ablation ends at. Unset: the one that the forest predicts to be best."""
+    """The setting that ablation ends at. Default: the one that the forest predicts to be best."""
 
     def check(self, space: Space) -> None:
         super().check(space)
@@ -103,16 +104,14 @@ class ImportanceOptions(FanovaOptions):
 
 
 def read_setting(written: Setting, space: Space) -> dict[str, Value | None]:
-    """A setting as a user wrote it, in the domains' own values. A parameter left out takes its default."""
+    """Validates a user's setting, and converts its types. An omitted parameter takes its default."""
     setting = {factor.name: factor.default for factor in space.parameters}
     for name, value in written.items():
         if name not in setting:
             raise InputError(f"'{name}' is not a parameter; {suggest(name, setting)}")
         with located(name):
             domain = space[name].domain
-            if space[name].as_observed and isinstance(
-                domain, Range
-            ):  # its ends are where runs happened to stop
+            if space[name].as_observed and isinstance(domain, Range):  # the observed range is no limit
                 domain = Range(-math.inf, math.inf, domain.integer)
             setting[name] = None if value is None or value != value else read_value(value, domain)
     setting = space.switch_off_inactive(setting)

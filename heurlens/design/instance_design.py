@@ -22,7 +22,7 @@ from heurlens.design.values import Setting
 
 @dataclass(frozen=True)
 class InstanceDraws:
-    """One instance's random numbers. Each name has its own stream, so an edit to one leaves the rest."""
+    """One instance's random numbers. Each name has its own stream, so editing one changes no other."""
 
     values: Mapping[str, float]
     known: Setting
@@ -59,7 +59,7 @@ class InstanceDesign:
         per_element: Mapping[str, str],
         effort: float,
     ) -> "InstanceDesign":
-        """The generator's default distributions, with the config's in their place."""
+        """The generator's distributions: the config's where it gives one, or else the default."""
         defaults, given = {**per_instance, **per_element}, config.model_extra or {}
         for name in given.keys() - defaults.keys():
             raise InputError(
@@ -85,7 +85,7 @@ class InstanceDesign:
         return InstanceDraws(values, {**self.constants, **values}, self.per_element, place)
 
     def _combination(self, seed: int, split: str, index: int) -> dict[str, float]:
-        """Explore and confirm take turns at one shuffled pack of the grid, and then at the next pack."""
+        """Explore and confirm take turns drawing from the shuffled grid, which is reshuffled when used up."""
         pack, turn = (VERIFY, index) if split == VERIFY else ("both", 2 * index + SPLITS.index(split))
         round_, position = divmod(turn, len(self.grid))
         return self.grid[_shuffled((seed, "grid", pack, round_), len(self.grid))[position]]

@@ -44,7 +44,7 @@ def read_parameters(path: Path) -> Parameters:
             with located(row.place):
                 _check_parents(parameter, declared)
         parameters = Parameters(tuple(declared.values()), tuple(_read_rule(r, declared) for r in forbidden))
-        _ = parameters.parents_first  # refuses a circle
+        _ = parameters.parents_first  # raises on a circular dependency
         return parameters
 
 
@@ -119,7 +119,7 @@ def _read_bound(text: str, node: Node, digits: int) -> Expression:
     if isinstance(node, Literal) and isinstance(node.value, str):
         node = parse(node.value)
     bound = Expression.of(text, node)
-    if bound.names:  # irace truncates what an integer's bound comes to
+    if bound.names:  # irace truncates an integer parameter's computed bound
         return bound if digits else Expression.of(text, Call("trunc", (node,)))
     value = bound.number({})
     if not math.isclose(round(value, digits), value, rel_tol=1e-12) and digits < 15:

@@ -18,9 +18,11 @@ class OutcomeOptions(Schema):
     unit: str = Field("", max_length=20)
     """Such as `s` or `km`. With `%`, differences are given in points."""
     maximise: bool | None = None
-    """Whether higher is better. Default: for a yes, and for names such as `profit` or `accuracy`."""
+    """Whether higher is better. Default: true for a yes/no outcome, and for names such as `profit` or
+    `accuracy`."""
     cutoff: float | None = Field(None, gt=0)
-    """The outcome is a time. A run that reaches this is censored: it is only known to take longer."""
+    """The time limit, if the outcome is a time. A run that reaches it is censored: it is only known to take
+    longer."""
 
     @model_validator(mode="after")
     def _a_time_is_minimised(self) -> Self:

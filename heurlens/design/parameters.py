@@ -21,12 +21,12 @@ class Parameter:
 
     @property
     def parents(self) -> frozenset[str]:
-        """The names that its condition and its bounds hang on."""
+        """The names that its condition and its bounds depend on."""
         bounds = self.distribution.names if isinstance(self.distribution, Formula) else frozenset[str]()
         return bounds | (self.when.names if self.when else frozenset[str]())
 
     def is_active(self, values: Setting) -> bool:
-        """Its condition holds, and whatever its bounds hang on is active."""
+        """Whether its condition holds, and every parameter in its bounds is active."""
         bounds = self.distribution.names if isinstance(self.distribution, Formula) else ()
         return (self.when is None or self.when.holds(values)) and all(values[x] is not None for x in bounds)
 

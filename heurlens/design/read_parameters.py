@@ -1,4 +1,4 @@
-"""A study's `parameters` section as typed parameters, held to what the solver allows."""
+"""A study's `parameters` section as typed parameters, checked against what the solver allows."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -40,7 +40,7 @@ def check_condition(condition: Expression, parameters: Parameters) -> None:
 
 
 def check_levels(expression: Expression, distributions: Mapping[str, Distribution]) -> None:
-    """A misspelt level would silently make a comparison false for ever."""
+    """Rejects a misspelt level, which would silently make a comparison always false."""
     for name, level in expression.compared_texts:
         levels = distributions.get(name)
         if isinstance(levels, Levels) and level not in levels.names:
@@ -48,7 +48,7 @@ def check_levels(expression: Expression, distributions: Mapping[str, Distributio
 
 
 def held_to(parameters: Parameters, allowed: Mapping[str, Domain] | None) -> Parameters:
-    """The parameters in the solver's own spelling, or an error for one that it cannot take."""
+    """The parameters in the solver's own spelling. Raises InputError for one that it cannot take."""
     domains = {**(allowed or {}), "seed": _SEEDS}
     declared = []
     for parameter in parameters.declared:
@@ -70,7 +70,7 @@ def _within(distribution: Distribution, allowed: Domain) -> Distribution:
         values = tuple(read_value(value, allowed) for value in distribution.values)
         if not isinstance(allowed, Levels) or not allowed.members:
             return replace(distribution, values=values)
-        # `subsets(Worst, Random)` names its levels in the solver's order; a full list is `subsets` too.
+        # Names the levels of `subsets(...)` in the solver's order. A list of all subsets counts as one.
         singles = [member for member in allowed.members if member in values]
         whole = len(singles) > 1 and set(Levels.subsets(singles).values) == set(values)
         return Levels.subsets(singles) if whole else Levels(values)

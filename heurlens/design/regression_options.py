@@ -42,7 +42,7 @@ def is_numeric(factor: Factor) -> bool:
 
 
 class Response(Schema):
-    """What is modelled: `multiply` times the cost to this `power`."""
+    """The regression's response: `multiply` times the cost raised to `power`."""
 
     power: float = Field(ge=-2, le=2)
     """1 is the cost itself, 0 its logarithm, -1 its reciprocal."""
@@ -51,17 +51,18 @@ class Response(Schema):
 
 
 class Coding(Schema):
-    """How a factor becomes columns. A bare word is its `form`; what is left out is taken from `explore`."""
+    """How a factor is coded in the regression. `size: log` is short for `size: {form: log}`. Omitted keys are
+    chosen from the exploring runs."""
 
     form: Form | None = None
-    """`levels`: a column a level. `members`: a column for each member that a subset lacks. Any other is a
-    function of a number, which is zero at `centre`; `signed_cube_root` is taken after centring."""
+    """`levels`: one indicator per level. `members`: one per member, for the subsets that lack it. The others
+    transform a number, and are zero at `centre`; `signed_cube_root` is taken after centring."""
     reference: Name | None = None
     """The level that the others are compared with."""
     centre: float | None = None
-    """The value at which the other coefficients hold."""
+    """The value that is coded as zero. The other coefficients apply at this value."""
     knots: tuple[float, ...] = ()
-    """Three or more rising values make it a natural cubic spline, on the scale of `form`."""
+    """Three or more increasing values, for a natural cubic spline on the scale of `form`."""
 
     @model_validator(mode="before")
     @classmethod
@@ -95,32 +96,32 @@ class Coding(Schema):
 
 
 class PlanOptions(Schema):
-    """A model, and what it tests. A `plan.yaml` can be pasted here as it stands."""
+    """A regression model, and what it tests. You can paste a `plan.yaml` here unchanged."""
 
     format: Literal[1] = 1
     """The version of this layout."""
     formula: str = ""
-    """For the reader only: it is written from the other keys, and must agree with them."""
+    """For information only: it is generated from the other keys, and must agree with them."""
     response: Response | None = None
-    """The transformation of the cost. Left out, the logarithm if the findings are in per cent."""
+    """The transformation of the cost. Default: the logarithm if the findings are in per cent."""
     effects: Effects = ()
     """Parameters, and lists of parameters that interact. An interaction implies its lower-order terms."""
     moderators: Names = ()
-    """Features that every effect may change with."""
+    """The features that interact with every effect."""
     unmoderated: Effects = ()
     """Further effects, which are taken to be the same on every instance."""
     random: Effects | None = None
-    """The effects that also vary at random between instances, as the intercept does. Left out, all."""
+    """The effects that get a random slope by instance, beside the random intercept. Default: all."""
     codings: dict[Name, Coding] = {}
-    """For any parameter or moderator, how it becomes columns."""
+    """How each parameter or moderator is coded."""
     baseline: dict[Name, Coding] = {}
-    """The features that predict an instance's own level of cost. Moderators do so by default."""
+    """The features that enter as main effects, with their codings. Moderators do so by default."""
     screened: Names | None = None
-    """Parameters that a second fit adds, for the figures and the explorer. Left out, all others."""
+    """Parameters that a second fit adds, for the figures and the explorer. Default: all others."""
     explored: Effects = ()
     """The effects that fANOVA found, which `verdicts.csv` marks."""
     reasons: dict[str, str] = {}
-    """For the reader: why each choice was made."""
+    """For information only: why each choice was made."""
 
     @property
     def fixed_part(self) -> str:
@@ -160,19 +161,19 @@ class RegressionOptions(Schema):
     """The regression, the contrasts, the findings and the advice."""
 
     threshold: float = Field(default=0.01, ge=0, lt=1)
-    """The share of the variance, from 0 to 1, that an effect needs to enter the plan."""
+    """The fANOVA share of the variance, from 0 to 1, that an effect needs to enter the regression."""
     margin: float = Field(default=0.5, gt=0, lt=100)
     """A difference is negligible if its whole interval lies within this many per cent."""
     absolute_margin: float | None = Field(default=None, gt=0)
     """The margin in the cost's own units instead. The findings then use those units too."""
     confidence: float = Field(default=0.95, ge=0.5, le=0.999)
-    """The chance that all the findings' intervals hold at once; also the level of each band."""
+    """The simultaneous confidence level of the findings' intervals; also the level of each band."""
     method: Literal["reml", "bayes"] = "reml"
     """`bayes` also samples the main model's posterior, which then fills `coefficients.csv`."""
     plan: PlanOptions | None = None
-    """Your own plan, in place of the automatic one."""
+    """Your own regression model, in place of the one chosen from the fANOVA."""
     plans: dict[Name, PlanOptions] = {}
-    """Further models by name, fitted beside it. One that does not suit the study is skipped with a note."""
+    """Further models to fit, by name. One that does not suit the study is skipped with a note."""
 
     @model_validator(mode="after")
     def _names_are_file_names(self) -> Self:

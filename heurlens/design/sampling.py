@@ -39,7 +39,7 @@ def _draw_values(parameters: Parameters, place: Place, known: Setting) -> dict[s
 
 
 def draw_seed(parameters: Parameters, place: Place, split: str | None, repeat: int = 1) -> int:
-    """A run's seed. Each split takes every third number of a wide range, so that no two share a seed."""
+    """A run's seed. In a wide range, each split takes every third number, so splits share no seed."""
     listed = [parameter.distribution for parameter in parameters.declared if parameter.name == "seed"]
     domain = domain_of(listed[0], {}) if listed else _ANY_SEED
     if isinstance(domain, Levels):  # the repeats take the listed seeds in turn

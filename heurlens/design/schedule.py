@@ -13,13 +13,13 @@ from heurlens.design.parameters import Parameter, Parameters
 from heurlens.design.values import Setting, Value, spell
 
 NAMED, BUDGET = "setting", "budget"
-"""The columns of a named setting's name, and of a run's multiple of the budget."""
+"""The columns that hold a named setting's name, and a run's multiple of the budget."""
 
 
 class Turn(NamedTuple):
     setting: int
     repeat: int
-    """Both from 1."""
+    """Both count from 1."""
     budget: float
 
 
@@ -35,7 +35,7 @@ class Schedule:
         return self.settings * self.seeds * len(self.budgets)
 
     def turn(self, number: int) -> Turn:
-        """An instance's run of this number, from 1."""
+        """Which setting, repeat and budget an instance's nth run has, counting from 1."""
         pair, budget = divmod(number - 1, len(self.budgets))
         setting, repeat = divmod(pair, self.seeds)
         return Turn(setting + 1, repeat + 1, self.budgets[budget])
@@ -77,7 +77,7 @@ def _values(parameter: Parameter, values: Setting) -> Sequence[Value | None]:
 
 
 def declared_by(named: Mapping[str, Setting], parameters: Parameters) -> Parameters:
-    """A study without `parameters` has those that its named settings mention."""
+    """If a study lists no `parameters`, derives them from its named settings."""
     if any(each.name != "seed" for each in parameters.declared):
         return parameters
     values: dict[str, dict[str, Value]] = {}
@@ -88,7 +88,7 @@ def declared_by(named: Mapping[str, Setting], parameters: Parameters) -> Paramet
 
 
 def named_setting(given: Setting, parameters: Parameters, known: Setting, complete: bool) -> Setting:
-    """With the defaults filled in. Unless it must be `complete`, a parameter without one is left out."""
+    """Fills in the defaults. A parameter with no value or default is an error if `complete`, or else None."""
     varied = {each.name: each for each in parameters.parents_first if each.name != "seed"}
     for name in given.keys() - varied.keys():
         raise InputError(f"there is no parameter '{name}'; {suggest(name, varied)}")

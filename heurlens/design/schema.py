@@ -39,7 +39,7 @@ class Schema(BaseModel):
 
 
 def _is_key(part: int | str) -> bool:
-    """pydantic also lists the branch of a union that it tried."""
+    """False for the union branches that pydantic also lists in an error's location."""
     return "[" not in str(part) and part not in ("str", "int", "float", "bool")
 
 

@@ -1,4 +1,4 @@
-"""Every draw is a hash of where it is used, so adding instances, settings or parameters moves no other."""
+"""Every draw is a hash of where it is used, so adding instances, settings or parameters changes no other."""
 
 import hashlib
 
@@ -7,7 +7,7 @@ import numpy as np
 from heurlens.design.errors import InputError
 
 Place = tuple[int | str, ...]
-"""The study's seed, then the split, the instance, the setting's number and so on."""
+"""The key of a draw: the study's seed, then the split, the instance, the setting's number and so on."""
 
 
 def bits_at(place: Place) -> int:

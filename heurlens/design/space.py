@@ -20,11 +20,11 @@ class Factor:
     domain: Domain
     role: Literal["parameter", "feature"] = "parameter"
     as_observed: bool = False
-    """The domain gives only the extent: values are as likely as they occur in the runs."""
+    """The domain gives only the range; the distribution is the one observed in the runs."""
     when: Expression | None = None
     default: Value | None = None
     default_adapts: bool = False
-    """The default is no one value: the solver fits it to each instance, when a setting holds None for it."""
+    """The default depends on the instance: the solver chooses it when a setting holds None."""
     context: bool = False
     """A feature that the experimenter sets, such as a budget. The same instance is run at several values."""
 
@@ -79,7 +79,7 @@ class Space:
         given = dict.fromkeys(self.names) | dict(setting)
         conditions = {factor.name: factor.when for factor in self.factors if factor.when}
         current = given
-        for _ in conditions:  # each pass settles one more generation of children
+        for _ in conditions:  # each pass resolves one more level of nested conditions
             settled = given | {name: None for name, when in conditions.items() if not when.holds(current)}
             if settled == current:
                 break
@@ -87,7 +87,7 @@ class Space:
         return {name: current[name] for name in setting}
 
     def independent_features(self, name: str) -> list[str]:
-        """Those that were drawn independently of this feature; none if it is a parameter."""
+        """The features drawn independently of this one; none if it is a parameter."""
         tied = {name}.union(*(group for group in self.dependent_features if name in group))
         return [each.name for each in self.features if each.name not in tied and self[name].role == "feature"]
 
@@ -100,7 +100,7 @@ class Space:
 
 
 def joined(names: Sequence[str], pairs: Iterable[tuple[str, str]]) -> tuple[tuple[str, ...], ...]:
-    """The groups of two names or more that the pairs connect."""
+    """The connected components, of two names or more, of the graph whose edges are `pairs`."""
     group = {name: frozenset([name]) for name in names}
     for first, second in pairs:
         if first in group and second in group:

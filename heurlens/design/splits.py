@@ -16,7 +16,7 @@ SPLITS = (EXPLORE, CONFIRM, VERIFY)
 
 
 def shuffled(classes: Mapping[str, Hashable], place: Place) -> list[str]:
-    """The names in a random order that spreads each class evenly, so every stretch is stratified."""
+    """The names in a stratified random order: each class is spread evenly along it."""
     sizes, seen, position = Counter(classes.values()), Counter[Hashable](), {}
     for name in sorted(classes, key=lambda name: bits_at((*place, name))):
         size = sizes[classes[name]]

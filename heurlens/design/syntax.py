@@ -36,7 +36,7 @@ _PRECEDENCE = {
 }  # fmt: skip
 _PREFIX_PRECEDENCE = {"not": 3, "-": 9, "+": 9}
 _SPECIALS = {"%in%": "in", "%%": "%", "%/%": "//"}
-"""R's spellings of these bind more tightly than Python's."""
+"""R's forms of these operators, which bind more tightly than Python's."""
 _TRUTHS = {"TRUE": True, "True": True, "true": True, "FALSE": False, "False": False, "false": False}
 
 
@@ -155,7 +155,7 @@ class _Parser:
 
 
 def written_name(name: str) -> str:
-    """As a condition spells it."""
+    """The name as written in a condition, in backticks if needed."""
     return name if name.isidentifier() and name not in (*_TRUTHS, "and", "or", "not", "in") else f"`{name}`"
 
 

@@ -6,8 +6,8 @@ from heurlens.design.errors import InputError
 
 
 def decoded(content: bytes) -> str | None:
-    """None if it is not UTF-8, UTF-16 or Windows-1252."""
-    from charset_normalizer import from_bytes  # a job reads no text, and need not wait for this
+    """The content as text, or None if it is not UTF-8, UTF-16 or Windows-1252."""
+    from charset_normalizer import from_bytes  # imported here, since jobs never need it
 
     matches = from_bytes(
         content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False

@@ -47,12 +47,12 @@ def parse_yaml(text: str) -> Any:
         raise InputError(f"it is nested over {MAX_NESTING} deep; flatten it") from None
     except InputError:
         raise
-    except (ValueError, KeyError, AttributeError):  # what PyYAML raises for `!!int x` and its kin
+    except (ValueError, KeyError, AttributeError):  # what PyYAML raises for bad tags, such as `!!int x`
         raise InputError("a value does not fit its !!tag; remove the tag") from None
 
 
 def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> str:
-    """PyYAML names the line where it gave up, which may be the one after the slip."""
+    """A plain message. PyYAML names the line where it gave up, which may be the one after the mistake."""
     at, problem = error.problem_mark.line if error.problem_mark else 0, str(error.problem)
     begun = error.context_mark.line if error.context_mark else at
     for line in (begun, at - 1, at):
@@ -71,7 +71,7 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> str:
 
 
 def _vetted(root: yaml.Node) -> yaml.Node:
-    """Refuses a repeated key, of which YAML would silently keep the last, and aliases that multiply."""
+    """Rejects a repeated key (YAML would silently keep the last), and aliases that expand hugely."""
     waiting, seen = [(root, 0)], 0
     while waiting:
         node, depth = waiting.pop()
@@ -97,7 +97,7 @@ def _vetted(root: yaml.Node) -> yaml.Node:
 
 
 def _rejoined(pairs: list[tuple[yaml.Node, yaml.Node]]) -> list[tuple[yaml.Node, yaml.Node]]:
-    """YAML cuts `{sample: uniform(0, 1)}` at the comma, and takes `1)` for a key. This mends the cut."""
+    """YAML splits `{sample: uniform(0, 1)}` at the comma, and takes `1)` for a key. This undoes that."""
     whole = pairs[:1]
     for key, value in pairs[1:]:
         last = whole[-1][1]
