@@ -48,7 +48,7 @@ def analyse(
 ) -> Analysis:
     """Which parameters matter, by how much and on which instances.
 
-    Half of the instances choose a plan and the other half test it. Where that cannot be done, all the runs
+    Half of the instances choose a regression model and the other half test it. Failing that, all the runs
     are explored, and the result says why.
 
     Args:
@@ -65,7 +65,7 @@ def analyse(
         outcomes: further columns of results, which each get the whole analysis; or a mapping from them to
             their options as in a study, such as `{"time": {"cutoff": 60}}`.
         cutoff: the time at which runs were stopped. It is the response's, unless only an outcome is a time.
-        contexts: columns that the experimenter set but that are not to be advised, such as a budget.
+        contexts: columns that the experimenter set but wants no advice on, such as a budget.
         best_known: the column of best known costs. It adds the outcome `gap`, which may be the response.
         feature_table: a DataFrame or a file with a row of features for each instance.
         family: the column that groups near-copies of an instance. A family counts as one in every error.
@@ -74,11 +74,11 @@ def analyse(
         failed: the condition that marks a failed run, such as `cost < 0` or `status != 'ok'`.
         penalise: whether a failed run gets the worst cost on its instance, or is left out. By default it
             does where a table's failures depend on a parameter.
-        literal_costs: take no cost, such as 1e9 among thousands, for the mark of a failed run or a cut-off.
-        tuned: whether a tuner chose the settings, if the runs are not to decide.
+        literal_costs: treat every cost as a result, even one that looks like a failure code or a cut-off.
+        tuned: whether a tuner chose the settings. By default this is inferred from the runs.
         importance: the keys of a study's `importance:` section.
         regression: the keys of a study's `regression:` section, such as `margin`, `confidence` and `plan`.
-        seed: decides the split and every other draw.
+        seed: the seed of the split and of every other random draw.
         cores: how many to use, on Linux. By default, all. The results are the same on any number.
     """
     options = AnalysisOptions.read(plain({"importance": importance or {}, "regression": regression or {}}))
@@ -125,7 +125,7 @@ def _analysed(dataset: Dataset, options: AnalysisOptions, seed: int) -> tuple[Da
     results = start(dataset, options, seed, keep_back=dataset.runs.design.exploratory is None)
     analysing.kernels.function()  # or each core would compile them
     results.work_ahead(analysing.importance, analysing.contrasts)
-    results[analysing.importance]  # a fault in the fANOVA is no reason to give up the split
+    results[analysing.importance]  # raises a fANOVA error here, so that it is not taken for a failed fit
     results.work_ahead(
         analysing.fit,
         further_outcomes,

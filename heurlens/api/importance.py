@@ -77,7 +77,7 @@ def ablate(
 ) -> Ablation:
     """Which of the changes from `source` to `target` bring the gain, one parameter at a time.
 
-    An end may be a row of `runs`. Left out, the ends are a middling setting and the best one. No step passes
+    Either may be a row of `runs`. By default, they are a mid-range setting and the best one. No step passes
     through a setting for which one of the `forbidden` conditions holds.
     """
     dataset, keys = _read(runs, response, instance, options)
@@ -95,7 +95,7 @@ def ablate(
 def _read(
     runs: Any, response: str, instance: str | None, options: dict[str, Any]
 ) -> tuple[Dataset, dict[str, Any]]:
-    """The runs, and those options that do not concern reading them."""
+    """Reads the runs, and returns them with the remaining options."""
     known = [*(field.name for field in fields(ReadOptions)), *ImportanceOptions.model_fields]
     for key in sorted(options.keys() - known):
         raise InputError(f"unknown key '{key}'; {suggest(key, known)}")

@@ -8,11 +8,11 @@ from heurlens.design.errors import InputError
 from heurlens.files import digest_of, digests_of, write_whole
 
 RECORD = ".heurlens.json"
-"""What an earlier analysis wrote here: each file's name and digest."""
+"""Lists the files that an earlier analysis wrote here, with their hashes."""
 
 
 def require_free(folder: Path, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
-    """Refuses if one of these names is taken by a file that we did not write, or that was edited since."""
+    """Raises if one of these names belongs to a file that we did not write, or that was edited since."""
     ours = _untouched(folder)
     for path in inputs:
         if any(path.exists() and path.samefile(folder / name) for name in ours):
@@ -31,7 +31,7 @@ def replace_files(folder: Path, files: Mapping[str, str | bytes], inputs: Iterab
     earlier = _untouched(folder)
     digests = digests_of(files)
     try:
-        # Removing first and recording next leaves a folder that we still know, wherever we are stopped.
+        # Remove, record, then write: wherever this is interrupted, the record lists our files.
         for name in earlier:
             (folder / name).unlink()
         write_whole(folder / RECORD, json.dumps(digests, indent=1, sort_keys=True))

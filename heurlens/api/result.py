@@ -27,9 +27,10 @@ _LEADING = 6
 
 
 class Analysis:
-    """If the runs could confirm nothing, `obstacle` says why.
+    """The results of `heurlens.analyse`.
 
-    `plan`, `fit`, `contrasts`, `findings` and `advice` are then None.
+    If confirmation was impossible, `obstacle` says why, and `plan`, `fit`, `contrasts`, `findings` and
+    `advice` are None.
     """
 
     def __init__(
@@ -54,7 +55,7 @@ class Analysis:
         self.contrasts, self.parameters = compared.table if compared else None, results[verifying.parameters]
         self.advice = self.confirmation.advice if self.confirmation else None
         self.comparison = results[analysing.comparison]
-        """None unless a few settings or algorithms all met the same instances."""
+        """None unless a few settings or algorithms all ran on the same instances."""
         self.outcomes = {name: self._of(own) for name, own in results[outcomes].results.items()}
         """The analysis of each further outcome, by its name."""
 

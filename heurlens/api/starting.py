@@ -1,4 +1,4 @@
-"""A user's runs and options, as what the analysis stages start from."""
+"""Turns a user's runs and options into the inputs of the analysis stages."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -22,7 +22,7 @@ from heurlens.stages.running import confirm, explore
 
 
 def start(dataset: Dataset, options: AnalysisOptions, seed: int, keep_back: bool) -> Results:
-    """Unless some instances are to be kept back for confirming, all the runs are explored."""
+    """With `keep_back`, some instances are held out for confirmation. Otherwise all are explored."""
     require_seed(seed)
     kept_back = (dataset.confirming or _random_half(dataset.runs, seed)) if keep_back else []
     return Results(
@@ -39,7 +39,7 @@ def start(dataset: Dataset, options: AnalysisOptions, seed: int, keep_back: bool
 
 
 def plain(value: Any) -> Any:
-    """Options with NumPy's and pandas' scalars as Python's."""
+    """Converts the NumPy and pandas scalars in options to Python's."""
     if isinstance(value, Mapping | pd.Series):
         return {key: plain(item) for key, item in value.items()}
     if pd.api.types.is_scalar(value) and pd.isna(value):
@@ -48,7 +48,7 @@ def plain(value: Any) -> Any:
 
 
 def _random_half(runs: Runs, seed: int) -> list[str]:
-    """Whole families, and half of each class. An instance's side does not depend on the order of the rows."""
+    """The instances to hold out: whole families, and half of each class, whatever the order of the rows."""
     table = runs.table.drop_duplicates(runs.instance).sort_values(runs.instance, ascending=False)
     names = table[runs.instance]
     families = names.map(runs.family_of) if runs.family_of else names
