@@ -1,1 +1,1 @@
-"""A module a subcommand. Each imports its heavy libraries only when it is called."""
+"""One module per subcommand. Each imports its heavy libraries only when it is called."""

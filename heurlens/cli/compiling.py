@@ -18,5 +18,5 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 
 def announce_compiling() -> None:
-    """Numba sends no such event for a kernel that it finds in its cache."""
+    """Prints a message at the first compilation. Loading from Numba's cache does not trigger it."""
     event.register("numba:compile", _Announcer())

@@ -20,7 +20,7 @@ class Arguments(NamedTuple):
 
 
 def read_arguments(words: list[str]) -> Arguments:
-    """In any order. Left to Snakemake, a second --config would silently replace the first."""
+    """Takes them in any order, and merges every --config, since Snakemake would keep only the last."""
     configs: list[Path] = []
     others: list[str] = []
     overrides: dict[str, str] = {}

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from heurlens.stages.declaring import Results
 
 CALL = ".call.json"
-"""In the folder of `heurlens analyse`: how it was called."""
+"""The file in which `heurlens analyse` records how it was called."""
 
 
 def figure(
@@ -67,7 +67,7 @@ def recorded_call(
 
 
 def _analysed_again(folder: Path) -> "Results":
-    """An analysis repeats exactly, so nothing but its call needs to be kept."""
+    """Repeats the recorded call. An analysis is deterministic, so its results need not be kept."""
     from heurlens.api.analyse import analyse
     from heurlens.api.analysis_files import description_of
     from heurlens.solvers.sources import digest_files

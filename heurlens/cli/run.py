@@ -44,7 +44,7 @@ def run(context: typer.Context) -> None:
 
 
 def _slurm_profile() -> str:
-    """The user's own of that name, which knows the site; or else ours."""
+    """The user's own `slurm` profile if there is one, since it suits their cluster; or else ours."""
     from snakemake.cli import get_profile_dir
 
     return "slurm" if get_profile_dir("slurm") else str(_PROFILES / "slurm")

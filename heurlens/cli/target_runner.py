@@ -17,7 +17,7 @@ USAGE = (
 
 
 def main() -> None:
-    """Prints `cost time`. A bound is CPU seconds, as in irace, and holds where no switch gives a budget."""
+    """Prints `cost time`. A bound is CPU seconds, as in irace, and applies if no switch gives a budget."""
     if sys.argv[1:] in (["-h"], ["--help"]):
         print(USAGE)
         return
@@ -50,7 +50,7 @@ def _read_switches(switches: list[str]) -> dict[str, str]:
 
 
 def _number(what: str, text: str) -> float:
-    """Through `float`, since R writes 100000 as 1e+05."""
+    """Parses with `float`, since R writes 100000 as 1e+05."""
     try:
         if 0 <= (number := float(text)) < math.inf:
             return number
