@@ -23,7 +23,7 @@ from heurlens.fingerprint import fingerprint
 from heurlens.solvers.protocol import Outcome, Run, RunFailed, Task
 
 _NUMBERS_A_STUDY = 1_000_000
-"""More than its instances, so that no two studies make the same call."""
+"""Exceeds any study's instance count, so that no two studies share an instance ID."""
 _LONGEST_NAME = 200
 
 
@@ -32,21 +32,21 @@ class Wanted(NamedTuple):
 
     entry: Entry
     setting: Setting
-    """As it was drawn. The key has it as the solver gets it."""
+    """As drawn. `key` holds the setting as the solver gets it."""
     key: Key
     budget: float = 1
-    """The multiple of the study's."""
+    """The multiple of the study's budget."""
 
     @classmethod
     def of(cls, study: Study, entry: Entry, number: int, setting: Setting | None = None) -> "Wanted":
         """The run of this number in the schedule.
 
-        If the setting is given, `number` counts only it and the budgets. Such runs share their instance's
-        seed, to compare in pairs.
+        If `setting` is given, `number` only selects the budget. Such runs share one seed per instance, for
+        paired comparisons.
         """
         turn = study.schedule.turn(number)
         setting, seed = study.draw(entry, turn) if setting is None else (setting, study.seed_of(entry, 0))
-        # A program that is handed a path may also go by the file's name.
+        # A program that is handed a path may also depend on the file's name.
         instance = entry.digest if study.solver.problem else fingerprint(entry.digest, entry.name)
         run = study.run(entry, setting, seed, number, turn.budget)
         return cls(entry, setting, Key(instance, _instance_seed(entry), run), turn.budget)
@@ -76,11 +76,11 @@ class Recognised:
     version: Version
     snapshot: Snapshot
     unchecked: bool = False
-    """Its stored runs have not been replayed, which must happen before one is added."""
+    """True if its stored runs have not been replayed, which must happen before a run is added."""
 
 
 class Finder:
-    """Finds the stored run that a new one would repeat, under today's limits and rule for failures."""
+    """Looks a run up in the store, skipping records that the current limits or failure rule invalidate."""
 
     def __init__(self, study: Study, version: Version, snapshot: Snapshot) -> None:
         defaults = {name: option.default for name, option in (study.solver.options or {}).items()}
@@ -113,7 +113,7 @@ class Finder:
 
 
 class Solving:
-    """Makes runs. It prepares an instance once for the runs on it that follow each other."""
+    """Makes runs. Consecutive runs on one instance share its preparation."""
 
     def __init__(self, study: Study, keep_in: Path | None = None) -> None:
         self._study, self._keep_in = study, keep_in
@@ -184,7 +184,7 @@ def perform(
                         before_solving()
                     record = solve(wanted)._replace(attempt=version.attempt)
                     if study.outcomes.stops_at(record.status):
-                        store_waiting()  # an edit to the solver would be the better explanation
+                        store_waiting()  # first, to report an edited solver as the likelier cause
                         raise RunFailed(record.status, record.message)
                     waiting.append((wanted.key, record))
                 if waiting and watch.due:

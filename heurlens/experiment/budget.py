@@ -18,7 +18,7 @@ class BudgetFormula:
     expression: Expression
     effort: float
     domains: Mapping[str, Distribution]
-    """Of every parameter that a run's setting holds."""
+    """The domain of every parameter in a run's setting."""
 
     def __post_init__(self) -> None:
         check_levels(self.expression, self.domains)
@@ -27,7 +27,7 @@ class BudgetFormula:
         return not self.expression.names <= {*entry.quantities, "effort"}
 
     def amount(self, entry: Entry, setting: Setting) -> float:
-        """A name that both the instance and the setting have means the instance's."""
+        """The budget of one run. If a name is both a feature and a parameter, the feature is used."""
         of_instance = {**entry.quantities, "effort": self.effort}
         known = self._terms(setting) | of_instance if self.uses_setting(entry) else of_instance
         self.expression.require_names_among(known)

@@ -14,7 +14,7 @@ class Entry:
     split: str
     index: int
     place: Place
-    """What its settings and seeds are drawn from."""
+    """The key from which its settings and seeds are drawn."""
     digest: str
     """A fingerprint of its content."""
     features: Mapping[str, Value | None]
@@ -25,7 +25,7 @@ class Entry:
     """An earlier instance with the same content and features. The analyses count the two as one."""
     family: str | None = None
     words: tuple[str, ...] = ()
-    """The instance on a command line."""
+    """The instance as command-line arguments."""
     best_known: float | None = None
 
 

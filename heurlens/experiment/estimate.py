@@ -30,13 +30,13 @@ _REPORT_BYTES = 10_000_000
 
 
 def checking_runs(study: Study) -> int:
-    """About how many runs an instance gets in the check of the conclusions."""
+    """About how many runs each instance gets in the `verify` split."""
     schedule = study.schedule
     return min(_LISTED_SETTINGS, len(schedule.designed) or _LISTED_SETTINGS) * len(schedule.budgets)
 
 
 def try_study(study: Study, snapshot: Snapshot) -> Iterator[str]:
-    """Lines for the user. Nothing is stored."""
+    """Makes the trial runs, and yields lines for the user. Nothing is stored."""
     sample = draw_sample(study)
     each = {EXPLORE: len(study.schedule), CONFIRM: len(study.schedule), VERIFY: checking_runs(study)}
     counts = {split: len(entries) for split, entries in sample.entries.items()}
@@ -114,10 +114,10 @@ def _watched(study: Study, snapshot: Snapshot) -> str:
 
 
 def _repeating(study: Study, first: Wanted, other: Entry, outcome: Record) -> Iterator[str]:
-    """Makes the same call again, beside one with another setting, and then with two other seeds."""
+    """Tests that a run repeats exactly, also in parallel with another, and that the seed changes it."""
     calls = [first, Wanted.of(study, other, len(study.schedule))]
     again, beside = repeat(study, calls, 2)
-    # Either call may be the one that gets the other's result.
+    # If parallel runs share a file, either may get the other's result.
     suspect = not same_result(outcome, again) or same_result(again, beside)
     if suspect and study.config.solver.replay and study.config.seconds is None:
         alone = repeat(study, calls * 2, 1)

@@ -26,7 +26,7 @@ class Generated:
 
     @property
     def stamp(self) -> object:
-        """What decides the instances, beyond the config."""
+        """Everything outside the config that determines the instances."""
         return [self.problem.per_instance, self.problem.per_element]
 
     def times_written(self) -> dict[str, object]:
@@ -54,7 +54,7 @@ class Generated:
         )
 
     def outlines(self, like: Entry, count: int) -> list[Entry]:
-        """Entries good enough to estimate time from, with no instance generated."""
+        """Approximate entries for estimating the run time, without generating the instances."""
         drawn = (self.design.draws(self.seed, like.split, index).values for index in range(count))
         return [replace(like, quantities={**like.quantities, **values}) for values in drawn]
 

@@ -1,6 +1,6 @@
 """How `precision` decides to add runs.
 
-It looks only at the intervals' widths, never at whether they hold zero.
+It looks only at the intervals' widths, never at whether they contain zero.
 """
 
 import math
@@ -16,10 +16,9 @@ if TYPE_CHECKING:
 
 _ABOUT = 1.05
 _LEAST_GROWTH, _MOST_GROWTH = 1.2, 4
-"""A width from few runs is rough, so a round at most quadruples them."""
+"""A width from few runs is imprecise, so a round at most quadruples the runs."""
 _STALLED = 0.25
-"""The share of the expected narrowing, on a log scale, under which more runs on the same instances are
-futile."""
+"""Stop adding runs on the same instances if the intervals narrow at under this share of the 1/√n rate."""
 
 
 def grows(study: Study) -> bool:
@@ -30,7 +29,7 @@ def grows(study: Study) -> bool:
 
 
 def next_rounds(study: Study, contrasts: "Contrasts") -> tuple[Round, ...]:
-    """The rounds so far, with this one's width; and the next size, unless this is the last."""
+    """The rounds so far, with this one's interval width, and the next round if there is one."""
     config, schedule, source = study.config, study.schedule, study.instances
     assert config.precision
     instances, width = source.counts[EXPLORE] + source.counts[CONFIRM], contrasts.widest_average

@@ -1,4 +1,4 @@
-"""Instances from the user's files, dealt to the splits by seed."""
+"""Instances from the user's files, assigned to the splits at random."""
 
 import math
 import os
@@ -34,7 +34,7 @@ class InstanceFiles:
     config: InstancesConfig
     folder: Path
     problem: Problem[Any] | None
-    """The solver's, if it takes instances as data."""
+    """The solver's problem, if it takes instances as data and not as files."""
     seed: int
     scale: float
     ignore: list[str]
@@ -76,7 +76,7 @@ class InstanceFiles:
         return named
 
     def times_written(self) -> dict[str, object]:
-        """Each instance's file as it is now, which may be another list than `named`."""
+        """Each instance file's current size and time. Files may have appeared since `named` was listed."""
         files = files_of(named_instances(self.config, self.folder, self.ignore))
         return {os.path.relpath(file, self.folder): _stat(file)[:2] for file in files}
 
@@ -88,7 +88,7 @@ class InstanceFiles:
 
     @property
     def counts(self) -> dict[str, int]:
-        """Exact unless some files are identical."""
+        """The number of instances in each split. It is exact unless some files are identical."""
         wanted = scaled(self.config.count or len(self.named) - len(self.named) // 2, self.scale)
         explore = min(wanted, len(self.named) - len(self.named) // 2)
         confirm = min(wanted, len(self.named) // 2)
@@ -103,7 +103,7 @@ class InstanceFiles:
 
     @cached_property
     def _dealt(self) -> dict[str, list[Entry]]:
-        """Explore takes from the top of the shuffled pack, and confirm from the bottom.
+        """Explore takes from the start of the shuffled instances, and confirm from the end.
 
         Identical files stay together, and so do families.
         """
@@ -141,7 +141,7 @@ class InstanceFiles:
             for index, (key, name) in enumerate((each, name) for each in hand for name in groups[each]):
                 digest, features, quantities, family, best_known = described[name]
                 twin = next(other for other in twins[digest] if described[other].features == features)
-                # The split is left out, so a file that changes sides when others are added keeps its runs.
+                # The key omits the split, so a file that moves to another split keeps its runs.
                 place, copy_of, named = (self.seed, name), None if twin == name else twin, self.named[name]
                 content = digest if self.problem else named.digest
                 dealt[split].append(

@@ -17,13 +17,12 @@ from heurlens.solvers.sources import digest_files
 
 MAX_LIST_BYTES = 50_000_000
 
-_is_file = os.path.isfile  # unlike Path's, it takes a word of any length
+_is_file = os.path.isfile  # unlike Path.is_file, it accepts a name of any length
 
 
 class Named(NamedTuple):
     words: tuple[str, ...]
-    """What the solver gets: the file's full path or else the line's first word, and the line's other
-    words."""
+    """The solver's arguments: the file's full path (or the line's first word), then the other words."""
     path: Path | None
     further: tuple[Path, ...] = ()
     """The files that the other words name."""
@@ -36,7 +35,7 @@ class Named(NamedTuple):
 
 
 def named_instances(config: InstancesConfig, folder: Path, ignore: Sequence[str]) -> dict[str, Named]:
-    """Each by its file's name and its arguments. Where two files have one name, the path stands for it."""
+    """The instances, keyed by file name and arguments; by path, if two files share a name."""
     if config.list_file:
         with located(f"list: {folder / config.list_file}"):
             found = _read_list(folder / config.list_file, folder)

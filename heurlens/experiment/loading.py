@@ -30,16 +30,16 @@ _TRIAL_INSTANCES = 3
 
 @dataclass(frozen=True)
 class Project:
-    """A config, read."""
+    """A loaded config."""
 
     path: Path
     written: dict[str, Any]
     """The YAML's content, with the overrides in place."""
     folder: Path
-    """Where the studies' paths start."""
+    """The folder that the studies' paths are relative to."""
     results: Path
     rounds: Mapping[str, tuple[Round, ...]] = field(default_factory=dict)
-    """For each study that `precision` has grown."""
+    """The rounds so far of each study that has `precision`."""
 
     @classmethod
     def load(cls, path: Path, overrides: Mapping[str, Any] | None = None) -> "Project":
@@ -84,10 +84,7 @@ class Project:
         return trial
 
     def snapshots(self) -> dict[str, Snapshot]:
-        """Of each study's solver.
-
-        Digests are kept in the results folder, to spare reading a large folder again.
-        """
+        """The state of each study's solver files. Hashes are cached, to avoid rereading a large folder."""
         cache, cached, known = ResultsFolder(self.results).work / "digests.json", {}, dict[str, Seen]()
         with suppress(OSError, ValueError):
             cached = {each[0]: Seen(*each) for each in json.loads(cache.read_bytes())}
@@ -112,7 +109,7 @@ class Project:
         for study in config.studies.values():
             names = (study.parameters_file, study.instances.features, study.instances.list_file)
             paths += [self.folder / name for name in names if name]
-            with suppress(InputError):  # a study that `only` leaves out need not be sound
+            with suppress(InputError):  # a study that `only` leaves out need not be valid
                 paths += files_of(named_instances(study.instances, self.folder, study.solver.ignore))
         return paths
 

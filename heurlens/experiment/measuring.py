@@ -22,8 +22,7 @@ from heurlens.readers.status import TIMED_OUT, meaning_of
 
 
 def is_failure(study: Study, record: Record) -> bool:
-    """Of a run that gave a result: by the study's rule, by the `status` that it gave, or for want of a
-    cost."""
+    """Whether a run that returned counts as failed: by `failed`, by its `status`, or for lack of a cost."""
     if study.outcomes.marks_failure(record):
         return True
     if _reports_a_timeout(record) and (
@@ -52,15 +51,12 @@ def _given(study: Study, finished: Sequence[Finished]) -> pd.DataFrame:
 
 
 def measure(study: Study, finished: Sequence[Finished]) -> tuple[Measured, dict[str, Measured]]:
-    """The run table's cost, and each outcome.
-
-    Where the solver gives no cost, the first is the main outcome.
-    """
+    """The run table's cost (the main outcome, if the solver gives no cost), and each outcome."""
     config, outcomes, given = study.config, study.outcomes, _given(study, finished)
     records, instances = [run.record for run in finished], pd.Series([run.entry.name for run in finished])
     instances += pd.Series(
         [f" {run.budget}" for run in finished]
-    )  # a penalty is the worst at the same budget
+    )  # a penalty is the worst cost at the same budget
     failed = pd.Series([each.status != "ok" for each in records])
     timed_out = pd.Series([each.status == "timeout" or _reports_a_timeout(each) for each in records])
     said_no = [any(not x and name in names.SUCCESS for name, x in each.extras.items()) for each in records]
@@ -96,7 +92,7 @@ def ask_about_marks(study: Study, finished: Sequence[Finished]) -> None:
     sound = [run for run in finished if run.record.status == "ok"]
     costs = _given(study, sound)[name]
     marks = suspected_marks(costs, pd.factorize(pd.Series([run.entry.name for run in sound]))[0])
-    # The longest time is a cut-off, and is censored.
+    # An outlying long time is a cut-off, to be censored, and not a failure code.
     if marks := [mark for mark in marks if mark <= 0 or name not in study.outcomes.times]:
         condition = " or ".join(f"{written_name(name)} == {spell(mark)}" for mark in marks)
         raise InputError(

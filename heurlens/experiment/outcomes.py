@@ -20,7 +20,7 @@ class StudyOutcomes:
 
     @cached_property
     def options(self) -> dict[str, OutcomeOptions]:
-        """The main one comes first. The cost is under `cost`, whatever the `objective` calls it."""
+        """The outcomes' options, main outcome first. The cost's key is `cost`, whatever `objective` is."""
         config = self.config
         given = {COST if name == self.alias else name: each for name, each in config.outcomes.items()}
         given = given or {COST: OutcomeOptions()}
@@ -32,7 +32,7 @@ class StudyOutcomes:
 
     @property
     def alias(self) -> str:
-        """The cost's other name. `time` among the outcomes stays the measured time if `cost` is there too."""
+        """The `objective`, as another name for the cost, unless `outcomes` lists `cost` itself."""
         objective = self.config.objective
         return objective if objective and COST not in self.config.outcomes else COST
 
@@ -62,7 +62,7 @@ class StudyOutcomes:
 
     @cached_property
     def time_limit(self) -> float:
-        """A run need not go on for long after its cut-off."""
+        """When a run is killed. With a cut-off, the default is twice that, plus a few seconds."""
         solver, timed = self.config.solver, self.options.get(COST if self.alias == TIME else TIME)
         if not timed or not timed.cutoff or timed.unit not in ("", "s"):
             return solver.time_limit
@@ -76,12 +76,12 @@ class StudyOutcomes:
         return solver.time_limit
 
     def stops_at(self, status: str) -> bool:
-        """Whether a run that ended so stops the study."""
+        """Whether a run with this status stops the study."""
         expected = status == "timeout" and self.config.failures is None and bool(self.times)
         return status != "ok" and self.config.failures in (None, "stop") and not expected
 
     def values(self, record: Record) -> dict[str, Value | None]:
-        """Everything that a run gave, by name. A run that was ended has only its limit, as its time."""
+        """Everything that a run reported, by name. A killed run has only a time, which is its limit."""
         if record.status == "timeout":
             return dict.fromkeys(
                 self.times, min(filter(None, [record.time_limit, record.cpu_limit]), default=None)
@@ -110,7 +110,7 @@ class StudyOutcomes:
         )
 
     def require_given(self, records: list[Record]) -> None:
-        """Refuses an outcome that none of these runs has."""
+        """Raises InputError for an outcome that none of these runs reported."""
         given = dict.fromkeys(
             name for record in records for name, value in self.values(record).items() if value is not None
         )

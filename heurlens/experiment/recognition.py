@@ -1,4 +1,4 @@
-"""Which stored runs belong to the solver as it is now: by its files, by a replay, or by asking."""
+"""Decides which stored runs the current solver made: by its files, by repeating runs, or by asking."""
 
 import fcntl
 import sys
@@ -19,13 +19,13 @@ from heurlens.experiment.versions import Version
 
 QUICK_REPLAY = 60
 QUICK_SOLVING = 300
-"""Both are seconds of the user's waiting."""
+"""Seconds of waiting under which we replay, or solve again, without asking."""
 _DOES_NOT_REPEAT = "The solver does not repeat exactly, so only its files can show that it has changed."
 
 
 @dataclass(frozen=True)
 class Occasion:
-    """What a call of the workflow says, and where it runs."""
+    """The options of this workflow invocation, and where it runs."""
 
     store: Path
     cores: int
@@ -33,7 +33,7 @@ class Occasion:
     answer: Literal["same", "new"] | None = None
     retry_failures: bool = False
     queued: bool = False
-    """Then this is a cluster's login node. Long runs are unwelcome there, and may give other results."""
+    """True on a cluster's login node. Long runs are unwelcome there, and may give other results."""
 
 
 @dataclass(frozen=True)
@@ -74,13 +74,13 @@ class Recognition:
         print(f"{self.study.name}: {message}", file=sys.stderr)
 
     def learn_whether_it_repeats(self, version: Version) -> None:
-        """After a solver's first runs, if that is quick. This also shows runs that disturb each other."""
+        """Replays a new solver's first runs, if that is quick. This also detects interfering runs."""
         if version.repeats is not None or self.study.is_built_in or self.occasion.queued:
             return
         replay = self._replay_of(version)
         if may_repeat(self.study, version) and replay.chosen and replay.seconds(replay.chosen) < QUICK_REPLAY:
             verdict = replay.verdict(None)
-            # Replays that agree with each other, but not with runs made a moment ago, also prove it.
+            # Replays that agree with each other, but not with the fresh runs, also prove interference.
             version.disturbed, version.repeats = verdict.disturbed or verdict.certain, not verdict.difference
             version.save()
             if version.disturbed:
@@ -100,7 +100,7 @@ class Recognition:
         return Replay(self.study, stored, 1 if self.occasion.queued else self.occasion.cores)
 
     def _candidates(self) -> list[tuple[Version, Replay]]:
-        """The versions with today's files; or else the one used last; or else those of an earlier release."""
+        """The versions whose files match; or else the one used last; or else those of an earlier release."""
         trusting = not self.study.config.solver.replay
         versions = [
             each
@@ -117,12 +117,12 @@ class Recognition:
         if same and self.occasion.answer != "same":
             return same
         edited = list(islice(with_wanted_runs(each for each in described if each not in unchanged), 1))
-        # The user may have stopped a needless solving, to say that the solver is the same.
+        # Most runs first: the user may have interrupted a needless rerun to pass --same-solver.
         found = sorted(same + edited, key=lambda candidate: -len(candidate[1].stored))
         return found or list(with_wanted_runs(each for each in versions if each.call is None))
 
     def _examine(self, version: Version, replay: Replay) -> Recognised | str:
-        """The version if its runs stand, or else the reason why they do not."""
+        """The version if its runs can be reused, or else the reason why not."""
         occasion, answer = self.occasion, self.occasion.answer
         times = [each.record.wall_seconds for each in replay.stored]
         solving = max([sum(times) / self._survey.share / occasion.cores, *times])
@@ -195,10 +195,7 @@ def may_repeat(study: Study, version: Version) -> bool:
 
 
 def replay_before_adding(study: Study, recognised: Recognised, turn: Path) -> None:
-    """For a job that finds a run missing where the workflow's start spared a long replay.
-
-    One job does it for all.
-    """
+    """Does the long replay that was skipped at the start, once a run must be added. One job does it."""
     if not recognised.unchecked:
         return
     with turn.open("a+") as file:

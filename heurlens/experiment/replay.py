@@ -22,12 +22,12 @@ from heurlens.experiment.store import Record
 from heurlens.experiment.study import Study
 
 _SURVEYED_INSTANCES = 20
-"""In each split. Only their runs are looked up, so that a large study starts as fast as a small one."""
+"""Per split. Only their runs are looked up, so that a large study starts as fast as a small one."""
 _SURVEYED_SETTINGS = 40
 _FEWEST, _MOST = 4, 32
-"""Runs that are repeated."""
+"""The fewest and the most runs in a replay."""
 _FEW_VALUES = 5
-"""A number with more values than this is covered by its ends and its middle third."""
+"""For a parameter with more values than this, a replay covers only both ends and the middle third."""
 _FAILURES_OF_A_KIND, _KINDS_OF_FAILURE = 2, 4
 
 
@@ -44,9 +44,9 @@ class Stored(NamedTuple):
 
 
 class Survey:
-    """An even spread of the study's runs.
+    """An evenly spaced sample of the study's runs.
 
-    It includes the last instance and setting, which a larger study adds.
+    It includes the last instance and setting, so it notices when the study has grown.
     """
 
     def __init__(self, study: Study) -> None:
@@ -106,13 +106,13 @@ def same_result(first: Record, second: Record) -> bool:
 
 class Verdict(NamedTuple):
     difference: str = ""
-    """The first that was found, in words. Empty if every replay agreed."""
+    """The first difference found, in words. Empty if every replay agreed."""
     varies: bool = False
     """The same call gave different results just now."""
     disturbed: bool = False
-    """It did so only beside other calls."""
+    """The results varied only when runs were made in parallel."""
     certain: bool = False
-    """Neither chance nor a passing fault explains the difference."""
+    """True if neither chance nor a temporary fault explains the difference."""
 
 
 @dataclass(frozen=True)
@@ -123,12 +123,12 @@ class Replay:
 
     @cached_property
     def chosen(self) -> list[Stored]:
-        """Quick runs that together have every level of every parameter, on several instances.
+        """Quick runs that together cover every level of every parameter, on several instances.
 
-        Chance has a say, so that a change which one replay misses is found by a later one.
+        The choice is partly random, so a change that one replay misses is found by a later one.
         """
         sound = [each for each in self.stored if not has_failed(self.study, each.record)]
-        # Where every setting finds the optimum, a changed solver would too.
+        # Prefer instances with varied results: where every setting finds the optimum, no change shows.
         costs = Counter(name for name, _ in {(each.wanted.entry.name, each.record.result) for each in sound})
         telling = {name for name, count in costs.items() if 2 * count > max(costs.values())}
         levels, covered = _levels(sound), set[Hashable]()
@@ -152,7 +152,7 @@ class Replay:
 
     @cached_property
     def crashes(self) -> list[list[Stored]]:
-        """The quickest failures of each kind. A time-out would cost its whole limit again."""
+        """The quickest failures of each kind, except time-outs, which would take their whole limit again."""
         kinds: dict[str, list[Stored]] = {}
         for each in sorted(self.stored, key=lambda each: each.record.wall_seconds):
             if has_failed(self.study, each.record) and each.record.status != "timeout":
@@ -161,19 +161,16 @@ class Replay:
         return [runs[:_FAILURES_OF_A_KIND] for runs in kinds.values()][:_KINDS_OF_FAILURE]
 
     def seconds(self, runs: Sequence[Stored]) -> float:
-        """How long the user would wait for them."""
+        """The wall-clock time that repeating these runs would take."""
         times = [each.record.wall_seconds for each in runs]
         return max([sum(times) / (1 if self.study.config.solver.name else self.cores), *times])
 
     def verdict(self, repeats: bool | None) -> Verdict:
-        """`repeats` is what is known of the solver.
-
-        A difference is checked by making the calls twice more.
-        """
+        """Repeats the chosen runs, and twice more if they differ. `repeats` is `Version.repeats`."""
         differ = self._differences()
         if (
             len(differ) == 1 and len(self.chosen) > 2 and self.cores > 1
-        ):  # one is too few to tell chance from disturbance
+        ):  # one difference cannot tell chance from interference
             differ += self._differences()
         if not differ:
             return Verdict()
@@ -189,7 +186,7 @@ class Replay:
             difference += " after another number of iterations"
         if all(new.status != "ok" for _, new in differ):
             return Verdict(f"{difference}: {new.message}\n")
-        # Each call alone, twice: if that agrees with itself and not with the others, runs disturb each other.
+        # Run each twice, serially. If those agree, but differ from the parallel replay, runs interfere.
         alone = repeat(self.study, [old.wanted for old, _ in differ[:_FEWEST]] * 2, 1)
         first, second = alone[: len(alone) // 2], alone[len(alone) // 2 :]
         if not all(same_result(*pair) for pair in zip(first, second, strict=True) if pair[0].status == "ok"):
@@ -201,7 +198,7 @@ class Replay:
         ):
             several = len({id(old) for old, _ in differ}) > 1
             return Verdict(difference, varies=True, disturbed=several)
-        # A solver that goes by the clock can find the optimum three times where the stored run missed it.
+        # A time-limited solver can find the optimum three times by chance where the stored run missed it.
         return Verdict(difference, certain=bool(repeats) or len(differ) >= len(self.chosen))
 
     def _differences(self) -> list[tuple[Stored, Record]]:
@@ -210,7 +207,7 @@ class Replay:
         return [(old, new) for old, new in pairs if not same_result(old.record, new)]
 
     def finds_a_crash_mended(self, repeats: bool | None) -> bool:
-        """If the solver crashes by chance, trying again until it passes would hide how often it does."""
+        """Whether failed runs now succeed. If the solver is not repeatable, all of one kind must."""
         enough = all if repeats is False else any
         again = (repeat(self.study, [each.wanted for each in kind], self.cores) for kind in self.crashes)
         return any(enough(not has_failed(self.study, record) for record in records) for records in again)

@@ -11,7 +11,7 @@ class ResultsFolder:
     results: Path
 
     OWN_NAMES = ("store", "report.html", "claims.csv", ".work", ".logs", ".receipts")
-    """What lies beside the studies' folders."""
+    """The names in the results folder that are not studies."""
 
     @property
     def store(self) -> Path:
@@ -23,7 +23,7 @@ class ResultsFolder:
 
     @property
     def work(self) -> Path:
-        """What jobs hand to each other. Deleting it costs the analyses, and no run."""
+        """Results passed between jobs. Deleting it repeats the analyses, but no run."""
         return self.results / ".work"
 
     @property
@@ -32,12 +32,12 @@ class ResultsFolder:
 
     @property
     def lock(self) -> Path:
-        """The workflow holds it for as long as it lives."""
+        """The lock file, which the workflow holds while it runs."""
         return self.work / "lock"
 
     @property
     def renewing(self) -> Path:
-        """It is there while a workflow that was given --new-solver has not finished."""
+        """Exists while a workflow that was given --new-solver is unfinished."""
         return self.work / "renewing"
 
     @property
@@ -52,7 +52,7 @@ class ResultsFolder:
         return self.work / study / f"{stage}-{fingerprint}.request"
 
     def receipt(self, study: str, stage: str) -> Path:
-        """Which request a stage last answered, and the files that it published."""
+        """Records the request that a stage last completed, and the files that it wrote."""
         return self.results / ".receipts" / study / f"{stage}.receipt"
 
     def run_files(self, study: str) -> Path:
@@ -64,7 +64,7 @@ class ResultsFolder:
         return self.work / study / "solver.pickle"
 
     def rounds(self, study: str) -> Path:
-        """The sizes through which `precision` has taken it."""
+        """The study's size in each round of `precision`."""
         return self.work / study / "rounds.json"
 
     def result(self, study: str, stage: str) -> Path:

@@ -51,7 +51,7 @@ def analysed_table(runs: Runs) -> pd.DataFrame:
 
 
 def gathered(study: Study, batches: Sequence[Sequence[tuple[int, Finished]]]) -> list[Finished]:
-    """The batches' numbered runs in order, with each result that marks a failure turned into one."""
+    """Merges the batches in run order, and marks as failed each run whose result signals a failure."""
     finished = [run for _, run in sorted(chain(*batches), key=lambda numbered: numbered[0])]
     if sound := [run.record for run in finished if run.record.status == "ok"]:
         study.outcomes.require_given(sound)
@@ -72,10 +72,7 @@ def gathered(study: Study, batches: Sequence[Sequence[tuple[int, Finished]]]) ->
 
 
 def _run_table(study: Study, sample: Sample, finished: Sequence[Finished], cost: pd.Series) -> pd.DataFrame:
-    """One row for each run.
-
-    Unless a time is an outcome, it holds nothing that varies between two solvings.
-    """
+    """One row per run. Unless a time is an outcome, solving again gives the same table."""
     space = sample.space
     columns: dict[str, list[Value | None]] = {}
     if study.config.instances.family:
@@ -156,7 +153,7 @@ def tabulated(
 
 
 def response_of(study: Study, sample: Sample, outcome: str) -> str:
-    """What the analyses call it. A sentence that calls a higher cost the better one reads backwards."""
+    """The outcome's name in the analyses. A maximised cost is called `objective`, to avoid confusion."""
     taken = [*sample.space.names, *study.outcomes.options]
     unnamed = "objective" if study.outcomes.cost_is_maximised and "objective" not in taken else COST
     named = study.config.objective if study.config.objective not in taken else None

@@ -31,7 +31,7 @@ class Sample:
 
     @property
     def for_checks(self) -> list[Entry]:
-        """Every instance, in the order in which real runs take them to check a conclusion."""
+        """Every instance, in the order in which the verifying runs use them."""
         return [*self.entries[VERIFY], *self.entries[CONFIRM], *self.entries[EXPLORE]]
 
     @property
@@ -65,7 +65,7 @@ def draw_sample(study: Study, limit: int | None = None) -> Sample:
 
 
 def _try_verifying_budgets(study: Study, space: Space, entry: Entry, drawn: Setting) -> None:
-    """The runs that check the conclusions also use settings that no draw gives: defaults and ranges' ends."""
+    """Checks the budget at the defaults and at the ends of ranges, which the verifying runs may use."""
     at_ends = [
         {**drawn, factor.name: end}
         for factor in space.parameters
@@ -119,7 +119,7 @@ def _space(study: Study, entries: list[Entry], settings: list[Setting]) -> Space
 
 
 def _out_of_bounds(study: Study, parameters: list[Parameter]) -> Iterator[Expression]:
-    """Bounds that hang on other parameters, as rules that forbid crossing them."""
+    """Bounds that depend on other parameters, as rules that forbid crossing them."""
     for parameter in parameters:
         if isinstance(parameter.distribution, Formula):
             yield parameter.distribution.crossed_by(parameter.name).given({"effort": study.config.effort})
@@ -147,7 +147,7 @@ def _feature(study: Study, name: str, values: list[Value | None]) -> Factor:
 
 
 def _dependent(study: Study, entries: list[Entry], names: list[str]) -> tuple[tuple[str, ...], ...]:
-    """A generator's design says which features hang together; of files, only their values can."""
+    """Groups of dependent features: from the generator's design, or for files, from correlations."""
     if isinstance(study.instances, Generated):
         return joined(names, study.instances.design.dependent)
     import pandas as pd

@@ -14,9 +14,9 @@ _OWNER = np.dtype(np.uint16)
 
 
 def stretch(weights: Sequence[float], settings: int, batch: int, batches: int) -> range:
-    """One of `batches` stretches of about equal time, from 1. In stretches, few instances are prepared twice.
+    """The runs of one batch (from 1). They are consecutive, so few instances are prepared twice.
 
-    `weights` holds the time of one run on each instance.
+    The batches take about equal time. `weights` holds the time of one run on each instance.
     """
     before = list(accumulate(weights, initial=0.0))
 
@@ -30,7 +30,7 @@ def stretch(weights: Sequence[float], settings: int, batch: int, batches: int) -
 
 
 def claimed(own: range, total: int, batch: int, batches: int, cores: int, path: Path) -> Iterator[int]:
-    """A job's own runs, and then those that other jobs have not reached, from their far end.
+    """Work stealing: yields a job's own runs, then other jobs' unclaimed runs, last first.
 
     The file holds the number of the batch that took each run, so a job that is started again finds its own.
     """

@@ -1,4 +1,4 @@
-"""The files that are a solver: its config's folder, the program that its command names, and `files`."""
+"""The files that count as the solver: the config's folder, the command's program, and `files`."""
 
 import fnmatch
 import os
@@ -20,12 +20,12 @@ from heurlens.solvers.sources import digest_files, is_results_folder, is_tools_o
 MAX_FILES = 200_000
 MAX_BYTES = 50 * 10**9
 _LARGE = 10**7
-"""Bytes from which reading several files at once pays."""
+"""Files larger than this many bytes are hashed in parallel."""
 _A_CONFIG = re.compile(rb"""^(\xef\xbb\xbf)?["']?studies["']?\s*:""", re.MULTILINE)
 _A_QUICK_CHECK = 0.002
-"""Seconds. Such a check is made after every run, unless runs are quicker still."""
+"""Seconds. A check faster than this is repeated at this interval, so usually after every run."""
 _BETWEEN_CHECKS = 20
-"""Times the length of one, so that checking a large folder takes a twentieth of a quick solver's time."""
+"""The pause after a slower check, as a multiple of its duration. This limits checking to 5% of the time."""
 
 
 class Seen(NamedTuple):
@@ -33,12 +33,12 @@ class Seen(NamedTuple):
     size: int
     written: int
     touched: int
-    """The time of any change, even to its permissions. No program can set it back."""
+    """The ctime, which even a change of permissions updates. No program can set it back."""
     digest: str = ""
 
 
 def matcher(patterns: Sequence[str]) -> Callable[[str], object]:
-    """Whether a pattern matches a path from the config's folder, or its last part."""
+    """A test of whether any pattern matches a relative path, or its trailing parts."""
     either = "|".join(fnmatch.translate(os.path.normpath(pattern)) for pattern in patterns)
     return re.compile(f"(?:.*/)?(?:{either})" if patterns else "(?!)").match
 
@@ -46,9 +46,9 @@ def matcher(patterns: Sequence[str]) -> Callable[[str], object]:
 @dataclass(frozen=True)
 class SolverFiles:
     roots: dict[str, str]
-    """The path of each file or folder, by a name that survives a move. The config's folder is ""."""
+    """Each file's or folder's path, keyed by a name that survives a move. The config's folder is ""."""
     skipped: frozenset[str]
-    """The paths of instances and of whatever else lies there and is not the solver."""
+    """The paths of instances, and of other files there that are not part of the solver."""
     ignore: tuple[str, ...]
 
     def scan(self) -> dict[str, Seen]:
@@ -98,7 +98,7 @@ class SolverFiles:
 
 
 def own_output_files() -> list[str]:
-    """Those that take this command's messages, as `> log`, `| tee log`, nohup and sbatch arrange it."""
+    """The files that this command's output goes to, through `> log`, `| tee log`, nohup or sbatch."""
     paths = []
     for pid in psutil.pids():
         with suppress(OSError, psutil.Error):
@@ -115,7 +115,7 @@ def _is_config(path: str, size: int) -> bool:
 
 
 def with_digests(files: Mapping[str, Seen], known: Mapping[str, Seen]) -> dict[str, Seen]:
-    """Reads only the files that were touched since they were `known`, which goes by path."""
+    """Adds each file's hash. It is reused from `known` (keyed by path) if the file is untouched."""
 
     def digested(seen: Seen) -> Seen:
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""The run store: every finished run, kept for good, out of Snakemake's reach.
+"""The run store: every finished run, kept permanently, out of Snakemake's reach.
 
     store/FORMAT                               the format version
     store/<solver>/<instance>/<writer>.runs    one line for each run: its CRC-32, a space, and its JSON
@@ -41,9 +41,9 @@ class Record(NamedTuple):
     message: str
     cpu_limit: float | None = None
     attempt: int = 0
-    """Its version's `attempt` when it was made."""
+    """The value of `Version.attempt` when the run was made."""
     inputs: Sequence[tuple[str, str]] = ()
-    """Only from 0.2.0: the name and digest of each data file that the run may have read."""
+    """Only in 0.2.0's records: the name and digest of each data file that the run may have read."""
 
     @property
     def result(self) -> float | None:
@@ -58,7 +58,7 @@ class Record(NamedTuple):
 
 
 _BESIDE_THE_RECORD = tuple(Record._field_defaults)
-"""0.2.0 would refuse these inside a line's `record`."""
+"""Fields stored outside a line's `record`, since version 0.2.0 would reject them inside it."""
 
 
 def check_format(folder: Path) -> None:
@@ -96,7 +96,7 @@ class StoredRuns:
         self._synced = time.monotonic()
 
     def find(self, key: Key) -> list[Record]:
-        """The earliest first."""
+        """The stored records of this run, earliest first."""
         if self._read[0] != key.instance:
             self._read = (key.instance, {})
             for path in sorted((self._folder / key.instance).glob("*.runs")):

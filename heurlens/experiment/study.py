@@ -34,7 +34,7 @@ from heurlens.solvers.protocol import Budget, Run, Solver
 from heurlens.solvers.sources import digest_files
 
 _FEWEST_VERIFYING = 8
-"""At any scale. Fewer instances measure no gain."""
+"""The fewest verifying instances at any `scale`. Fewer could not measure a gain."""
 _TYPICAL_SETTINGS = 10
 """How many settings estimate the mean of a budget that depends on the setting."""
 
@@ -46,11 +46,11 @@ class Study:
     seed: int
     scale: float
     folder: Path
-    """Where the config's paths start."""
+    """The folder that the config's paths are relative to."""
     position: int = 0
     """Its place among the config's studies, from 0."""
     rounds: tuple[Round, ...] = ()
-    """With `precision`: the sizes that it has been run at, and what each reached."""
+    """With `precision`: each round's size, and the interval width that it reached."""
 
     @classmethod
     def of(cls, config: Config, name: str, folder: Path, rounds: tuple[Round, ...] = ()) -> "Study":
@@ -95,7 +95,7 @@ class Study:
 
     @cached_property
     def named(self) -> dict[str, Setting]:
-        """The named settings, if the study has them. Its analyses then have one parameter: the name."""
+        """The named settings, if any. The analyses then have one parameter: the setting's name."""
         given, found = self.config.settings, dict[str, Setting]()
         # A built-in solver has defaults of its own, and so may one whose parameters the study does not list.
         whole = self.solver.options is None and bool(self.config.parameters.keys() - {"seed"})
@@ -109,7 +109,7 @@ class Study:
         return found
 
     def values_of(self, setting: Setting) -> Setting:
-        """A named setting's; any other setting as it is."""
+        """The parameter values of a named setting. Any other setting is returned unchanged."""
         return self.named.get(str(setting.get(NAMED)), setting)
 
     @cached_property
@@ -156,7 +156,7 @@ class Study:
 
     @property
     def solver_roots(self) -> dict[str, str]:
-        """The files and folders that are the solver, by names that survive a move."""
+        """The files and folders that make up the solver, by names that survive a move."""
         roots = {} if self.is_built_in else {"": str(self.folder)}
         for source in self.solver.sources:
             beside = not self.is_built_in and source.is_relative_to(self.folder)
@@ -168,7 +168,7 @@ class Study:
         return StudyOutcomes(self.config)
 
     def imported_modules(self) -> dict[str, str]:
-        """The files of those that a function has imported from outside the config's folder."""
+        """The files of the modules that a `function` solver imported from outside the config's folder."""
         imported = self.solver.imported() if self.solver.imported else {}
         return {name: file for name, file in imported.items() if not file.startswith(f"{self.folder}/")}
 
@@ -187,10 +187,7 @@ class Study:
 
     @cached_property
     def call(self) -> list[object]:
-        """How the solver is called.
-
-        A command's switches and their order count, since a setting lacks them.
-        """
+        """How the solver is called, with a command's switches in order, since no setting records those."""
         given = self.config.solver
         switches = [[p.name, p.switch] for p in self._declared.declared if p.switch is not None]
         return [self._command(), switches] if given.command else [given.function or self.solver.name]
@@ -290,10 +287,7 @@ class Study:
             return [complete(self.solver, _without_seed(setting)) for setting in drawn]
 
     def draw(self, entry: Entry, turn: Turn) -> tuple[Setting, int]:
-        """A run's setting and seed.
-
-        Designed settings share their seeds, and keep them if others are added.
-        """
+        """A run's setting and seed. Designed settings share seeds, which adding a setting does not change."""
         if designed := self.schedule.designed:
             return designed[turn.setting - 1], self.seed_of(entry, 1, turn.repeat)
         place, parameters = (*entry.place, turn.setting), self.parameters

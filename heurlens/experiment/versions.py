@@ -17,16 +17,16 @@ _FILE = "solver.json"
 
 @dataclass
 class Version:
-    """The stored runs of one solver that may stand in one table."""
+    """One version of a solver. Its stored runs are comparable, and may be analysed together."""
 
     folder: Path
     call: object = None
     """The command, the function or the name.
-    None for runs stored by 0.1.0 or 0.2.0, until they are adopted."""
+    None for runs stored by 0.1.0 or 0.2.0, until they are matched to a solver."""
     states: list[dict[str, str]] = field(default_factory=list)
     """Each file's digest: when the version began, and after each edit that `--same-solver` accepted."""
     skipped: list[str] = field(default_factory=list)
-    """Files that were instances, or took heurlens's output. A later config may not name them."""
+    """Files that were instances or logs, and so stay excluded even if a later config omits them."""
     repeats: bool | None = None
     """Whether the same call gives the same result. None until a replay has shown it."""
     attempt: int = 0
@@ -34,7 +34,7 @@ class Version:
     retired: bool = False
     """`--new-solver` has replaced it."""
     disturbed: bool = False
-    """Its runs were seen to disturb each other."""
+    """Its parallel runs were seen to interfere with each other."""
 
     @classmethod
     def all_in(cls, store: Path) -> Iterator["Version"]:
@@ -48,13 +48,13 @@ class Version:
 
     @classmethod
     def new(cls, store: Path, call: object, snapshot: Snapshot) -> "Version":
-        """The same files can make several versions, as an environment variable changes."""
+        """Takes an unused folder: the same files can give several versions, if the environment changes."""
         digests = snapshot.digests
         folders = (store / fingerprint(call, digests, number) for number in count())
         return cls(next(folder for folder in folders if not any(folder.glob("*/*.runs"))), call)
 
     def changed_files(self, snapshot: Snapshot) -> list[str]:
-        """Against the nearest of its states."""
+        """The files that differ from the closest of its accepted states."""
         digests, skipped = snapshot.digests, snapshot.scope.skipped_names.union(self.skipped)
         changes = (
             [
@@ -67,7 +67,7 @@ class Version:
         return min(changes, key=len, default=[])
 
     def accept(self, call: object, snapshot: Snapshot) -> None:
-        """From now on these files are this version."""
+        """Records the current files as a state of this version."""
         if not self.states or self.changed_files(snapshot):
             self.states.append(snapshot.digests)
         self.call, self.skipped = call, sorted(snapshot.scope.skipped_names.union(self.skipped))
@@ -78,7 +78,7 @@ class Version:
         write_whole(self.folder / _FILE, json.dumps({k: v for k, v in asdict(self).items() if k != "folder"}))
 
     def note_modules(self, files: Mapping[str, str]) -> None:
-        """Jobs call this, so each writes a file of its own."""
+        """Records the imported modules' hashes. Parallel jobs call this, so no file is appended to."""
         if modules := {name: [file, _digest(file)] for name, file in sorted(files.items())}:
             write_whole(self.folder / f"{fingerprint(modules)}.modules", json.dumps(modules))
 
@@ -93,9 +93,9 @@ class Version:
         self.note_modules(files)
 
     def _noted_modules(self, imported_now: Mapping[str, str]) -> set[tuple[str, str, str]]:
-        """Each one's name, present file and noted digest.
+        """Each recorded module's name, current file and recorded hash.
 
-        One that only a run imports is looked for where it was.
+        A module that is imported only during a run is looked for at its recorded path.
         """
         return {
             (name, imported_now.get(name, file), digest)
