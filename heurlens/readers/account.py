@@ -17,7 +17,7 @@ _LISTED_LEVELS = 8
 def describe(
     roles: Roles, space: Space, ignored: list[str], further: Mapping[str, str]
 ) -> tuple[pd.DataFrame, list[str]]:
-    """One row for each column, and notes on what must not be overlooked. `further` has the other roles."""
+    """One row per column, and notes for the user. `further` holds the outcome and best-known columns."""
     runs, table = roles.runs, roles.table
     rows = [(runs.response, "cost", "higher is better" if runs.maximise else "lower is better")]
     if runs.instance:

@@ -19,7 +19,7 @@ def is_scenario(folder: Path) -> bool:
 
 
 def read_scenario(folder: Path, given: Options) -> tuple[pd.DataFrame, Options]:
-    """The runs, and the user's options with the scenario's own where there are none."""
+    """The runs, and the user's options with the scenario's as defaults."""
     with located(folder / "description.txt"):
         described = read_yaml(folder / "description.txt")
         if not isinstance(described, dict) or not described.get("performance_measures"):

@@ -20,7 +20,7 @@ MAX_COLUMNS = 1000
 MAX_CELLS = 15_000_000
 
 NOTES, HEADINGS = "heurlens notes", "heurlens headings"
-"""The keys in a table's `attrs` for what its reader chose, and for the `Heading` of each column."""
+"""Keys in a table's `attrs`: the reader's notes, and each column's `Heading`."""
 
 
 def table_of(rows: list[Row], text: Iterable[str], separator: str | None) -> pd.DataFrame:
@@ -42,7 +42,7 @@ def table_of(rows: list[Row], text: Iterable[str], separator: str | None) -> pd.
 
 
 def without_summaries(table: pd.DataFrame, place: str) -> tuple[pd.DataFrame, list[str]]:
-    """And a note on those that went. The table's index holds each row's `place`."""
+    """Drops summary rows, with a note on which. The index holds line or row numbers, as `place` says."""
     found = summary_rows(table)
     places = listed([str(at) for at in table.index[found]], 6)
     return table[~found], [f"Summaries were skipped: {place} {places}."] if places else []
@@ -68,13 +68,13 @@ def _clean_column(column: pd.Series) -> pd.Series:
 
 
 def _as_text(column: pd.Series) -> pd.Series:
-    """Spreadsheets, R and Python each write true and false in their own case."""
+    """The column as text. True and false become lower case, since each tool capitalises them its own way."""
     truths = {cell: fold(cell) for cell in column.unique() if fold(cell) not in ("", "na")}
     return (column.replace(truths) if set(truths.values()) == {"true", "false"} else column).astype(str)
 
 
 def _named(cells: pd.DataFrame, header: list[str]) -> pd.DataFrame:
-    """Without empty columns that have no name, an unnamed index, and exact copies."""
+    """Names the columns, and drops unnamed empty ones, an unnamed index, and exact duplicates."""
     columns: dict[str, pd.Series] = {}
     for name, (position, column) in zip(header, cells.items(), strict=True):
         index = not columns and column.is_unique and column.str.isdigit().all()

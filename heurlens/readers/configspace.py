@@ -81,7 +81,7 @@ def _json_factor(entry: dict[str, Any]) -> Factor:
 
 
 def level(choice: Any) -> Any:
-    """A choice of `None`, or a list, is a level of that name."""
+    """A choice as a level. `None` and lists become text."""
     return choice if isinstance(choice, bool | int | float | str) else str(choice)
 
 
@@ -97,7 +97,7 @@ def _json_rule(rule: dict[str, Any], factors: dict[str, Factor], conditional: Co
     if "right" in rule:
         return f"{written_name(name)} {relation} {written_name(rule['right'])}"
     text = _compared(factors[name], relation, level(rule["value"]))
-    # As ConfigSpace samples, a parent that is inactive differs from every value.
+    # In ConfigSpace's sampling, `!=` is true for an inactive parent.
     return f"is.na({written_name(name)}) or {text}" if relation == "!=" and name in conditional else text
 
 

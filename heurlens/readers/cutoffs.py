@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 _PENALTY = 2
-"""A number this many times the slowest finished run's is a penalty, such as PAR2 or PAR10, and no time."""
+"""A value this many times the slowest finished run is a penalty, such as PAR2 or PAR10, and not a time."""
 _NEARLY = 0.9
 _JITTER = 0.02
-"""The share by which the times of runs that one limit stopped may differ."""
+"""The relative amount by which the times of runs stopped at the same limit may differ."""
 _FEWEST_AT_A_CUTOFF = 3
 
 
@@ -19,7 +19,7 @@ class Ended(NamedTuple):
     instances: pd.Series
     timed_out: pd.Series
     unsolved: pd.Series
-    """It failed in another way, and the user has not asked to leave such runs out."""
+    """Runs that failed in another way, unless the user asked to leave those out."""
 
 
 def cutoffs_of(
@@ -50,14 +50,14 @@ def cutoffs_of(
 
 
 def _levelled(bounds: pd.Series, ended: Ended) -> pd.Series:
-    """By how much a run overshot its limit says nothing, and must not rank it."""
+    """Merges nearly equal limits, so that censored runs are not ranked by how far they overshot."""
     for least in (bounds.groupby(ended.instances).transform("min"), bounds.min()):
         bounds = bounds.mask(_NEARLY * bounds <= least, least)
     return bounds
 
 
 def _at_a_limit(values: pd.Series, ended: Ended, is_time: bool) -> pd.Series:
-    """The runs that show a cut-off."""
+    """The runs that appear to have stopped at a cut-off."""
     finished, none = values.mask(ended.timed_out | ended.unsolved), pd.Series(False, values.index)
     if not finished.count():
         return none
@@ -76,12 +76,12 @@ def _at_a_limit(values: pd.Series, ended: Ended, is_time: bool) -> pd.Series:
 
 
 def _piled(times: pd.Series) -> pd.Series:
-    """The slowest runs, if far more have that time than have any a little shorter."""
+    """The slowest runs, if far more runs share that time than any slightly shorter time."""
     longest, counts = times.max(), times.value_counts().sort_index(ascending=False)
     if len(counts) > 5 and counts.iloc[0] >= _FEWEST_AT_A_CUTOFF * counts.iloc[1:6].max():
         return times == longest
     bands = ((1 - times / (longest or np.nan)) // _JITTER).value_counts()
     beside, approaching = (bands[(bands.index > 0) & (bands.index <= end)] for end in (5, 0.45 / _JITTER))
     many = bands.get(0, 0) >= 2 * _FEWEST_AT_A_CUTOFF * max([1, *beside])
-    # Runs that all use up a budget pile up too, but no others lead up to them.
+    # Runs that all use a fixed budget also cluster, so require some with times just below the cluster.
     return (times > (1 - _JITTER) * longest) & bool(many and len(approaching) > 2)

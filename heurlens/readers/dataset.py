@@ -41,17 +41,17 @@ from heurlens.readers.wide import Long
 @dataclass(frozen=True)
 class Dataset:
     runs: Runs
-    """In an order that does not depend on the file's, unless it holds a study's own two splits."""
+    """Sorted, so that the file's row order has no effect, unless it holds a study's own two splits."""
     failures: pd.DataFrame
     roles: pd.DataFrame
-    """A row a column: its role, and how it was read."""
+    """One row per column: its role, and how it was read."""
     notes: list[str]
     tuning: Tuning | None
     log: Log | None
     confirming: list[str]
-    """The instances that the table itself keeps back for confirming."""
+    """The instances that the table's `split` column holds out for confirmation."""
     set_aside: dict[str, str]
-    """The columns that were left out unasked, each with the reason."""
+    """The columns that were left out automatically, each with the reason."""
     others: dict[str, Runs]
     """The same runs with each further outcome as their response."""
 
@@ -74,9 +74,9 @@ def read_dataset(source: Any, options: ReadOptions) -> Dataset:
 
 
 def _with_the_gap_first(read: pd.DataFrame | Log, options: ReadOptions) -> Dataset:
-    """If the user names it as the cost.
+    """Makes the gap the main response, if the user names it as the cost.
 
-    It is worked out from the settled costs, so it is read as a further outcome.
+    The gap needs the costs after failures are handled, so it is first read as a further outcome.
     """
     costs = [name for name in as_list(options.response) if fold(name) != GAP]
     if not options.best_known or costs == as_list(options.response):
@@ -168,7 +168,7 @@ def _statuses(
 
 
 def _declares_na(distribution: Any) -> bool:
-    """Then the column is read as text, since among numbers `NA` would mean inactive."""
+    """Whether `NA` is a declared level. If so, the column is read as text, or `NA` would mean inactive."""
     return "NA" in distribution if isinstance(distribution, list | tuple | str) else False
 
 
@@ -201,7 +201,7 @@ def _with_features(
 
 
 def _order(roles: Roles, space: Space, cost: pd.Series, keep: bool) -> np.ndarray:
-    """Of the table's rows."""
+    """The order in which to put the table's rows."""
     runs, table = roles.runs, roles.table.copy()
     table[runs.response] = cost
     keys = [*([runs.instance] if runs.instance else []), *sorted(space.names), runs.response]
@@ -209,7 +209,7 @@ def _order(roles: Roles, space: Space, cost: pd.Series, keep: bool) -> np.ndarra
 
 
 def _seeds(table: pd.DataFrame, roles: Roles, log: Log | None, rows: np.ndarray) -> pd.Series | None:
-    """Each run's seed, if settings met common seeds."""
+    """Each run's seed, if runs share seeds."""
     columns = [name for name, reason in roles.set_aside.items() if reason == A_SEED]
     seeds = log.runs["seed"].iloc[rows] if log and "seed" in log.runs else None
     seeds = table[columns[0]].iloc[rows] if seeds is None and columns else seeds

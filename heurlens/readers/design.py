@@ -1,4 +1,4 @@
-"""Works out, once, how the runs in a user's table came about."""
+"""Infers the experimental design of a user's table."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,17 +17,17 @@ from heurlens.design.splits import CONFIRM, EXPLORE
 from heurlens.readers.roles.columns import MANY_VALUES, as_levels, evenly_spread, is_numeric
 
 _CONVINCING = 3.1
-"""A correlation's z-score that chance passes once in a thousand."""
+"""The z-score of a correlation at a one-sided p of 0.001."""
 _RECURRENCES = 3
-"""The runs that a setting has, on average, for settings to count as shared."""
+"""Settings count as shared if they have at least this many runs on average."""
 _PLANNED_VALUES = 5
-"""A design made by hand gives a number at most this many values."""
+"""A design made by hand gives a numeric parameter at most this many values."""
 
 
 def with_design(
     runs: Runs, tuner: str | None = None, tuned: bool | None = None, seeds: pd.Series | None = None
 ) -> Runs:
-    """`tuner` names the tuner whose log this is. `tuned` is the user's word, which overrules the runs."""
+    """`tuner` is set for a tuner's log. `tuned` is the user's answer, which overrides the inference."""
     if tuned is False:
         sign = None
     else:
@@ -47,7 +47,7 @@ def with_design(
 def take_split(
     table: pd.DataFrame, instance: str | None, declared: Iterable[Declared], notes: list[str]
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The table without a column `split` of the words explore and confirm, and the confirming instances."""
+    """Removes a column `split` that holds explore and confirm, and lists the confirming instances."""
     named = [name for names in declared for name in by_column(table, names)]
     column = next((name for name in table if fold(name) == "split" and name not in named), None)
     if column is None or instance is None:
@@ -100,7 +100,10 @@ def _why_exploratory(runs: Runs, tuned: str | None) -> str | None:
 
 
 def _shared_settings(runs: Runs) -> Literal["drawn", "chosen"] | None:
-    """None unless settings recur, yet are under half of those that their values could make."""
+    """Whether shared settings were random or hand-picked.
+
+    None if settings do not recur, or if they cover at least half of the full factorial design.
+    """
     count = runs.setting_count
     if _RECURRENCES * count > len(runs):
         return None
@@ -108,13 +111,13 @@ def _shared_settings(runs: Runs) -> Literal["drawn", "chosen"] | None:
     branches = settings.groupby(row_codes(settings.isna()))  # by which parameters are active
     if 2 * count >= branches.nunique().clip(lower=1).astype(float).prod(axis=1).sum():
         return None
-    # In a design made by hand, no two numbers take a new value in most settings.
+    # A design made by hand has at most one numeric parameter that differs in most settings.
     varied = settings.select_dtypes("number").nunique() > max(count / 2, _PLANNED_VALUES)
     return "drawn" if varied.sum() > 1 else "chosen"
 
 
 def _is_crossed(runs: Runs) -> bool:
-    """Whether a typical setting met nearly every instance, in every context."""
+    """Whether a typical setting was run on nearly every instance, in every context."""
     met = pd.Series(runs.instance_codes).groupby(runs.setting_codes).nunique()
     return bool(
         runs.instance_count > 1 and met.quantile(0.5, interpolation="higher") >= 0.9 * runs.instance_count
@@ -127,7 +130,7 @@ def _has_shared_seed(runs: Runs, seeds: pd.Series) -> bool:
 
 
 def is_raced(instances: Ints, settings: Ints) -> bool:
-    """Whether some instances met only much-run settings: an F test of the settings' counts, by instance."""
+    """Whether some instances got only the often-run settings: an F test of log run counts by instance."""
     counts, sizes = np.log(np.bincount(settings))[settings], np.bincount(instances)
     if not 1 < len(sizes) < len(counts) or np.ptp(counts) < np.log(3):
         return False
@@ -138,7 +141,7 @@ def is_raced(instances: Ints, settings: Ints) -> bool:
 
 
 def _sign_of_tuning(runs: Runs) -> str | None:
-    """What gives a tuner away, if anything. The order of the rows is not used."""
+    """Evidence that a tuner chose the settings, if any. The order of the rows is not used."""
     parameters = runs.table[[factor.name for factor in runs.space.parameters]]
     settings = runs.setting_codes
     by_instance = pd.Series(runs.cost).groupby(runs.instance_codes)
@@ -167,7 +170,7 @@ def _crowds_where_good(column: pd.Series, standing: pd.Series) -> bool:
 
 
 def _z_score(column: pd.Series, standing: pd.Series) -> float:
-    """Of Spearman's correlation."""
+    """The z-score of Spearman's correlation."""
     first, second = column.rank(), standing[column.index].rank()
     if first.nunique() < 2 or second.nunique() < 2:
         return 0.0

@@ -1,4 +1,4 @@
-"""What becomes of the runs in somebody's table that failed."""
+"""Finds the failed runs in a user's table, and keeps, penalises, censors or drops them."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -26,20 +26,20 @@ PENALISED = "have the worst cost on their instance"
 CENSORED = "are censored: they count as needing longer than the cut-off"
 LEFT_OUT = "are left out"
 _LONGEST_CUTOFF = 999_999
-"""A round time below this is a cut-off, and no mark."""
+"""A round time below this is taken for a cut-off, and not for a failure code."""
 
 
 class Told(NamedTuple):
     """What the table and the user say of the runs' failures."""
 
     table: pd.DataFrame
-    """As it was written."""
+    """The table as the user wrote it."""
     statuses: Mapping[str, pd.Series]
     """By column: why each run failed, or NaN."""
     declared: pd.Series
     """The runs that `failed` marks."""
     literal: bool
-    """Every number is a result."""
+    """Every number is a result, and none is a failure code."""
     penalise: bool | None
     of_a_tuner: bool
     cutoff: float | None
@@ -72,7 +72,7 @@ def settle_failures(roles: Roles, told: Told) -> Settled:
     recorded = cost.where(np.isfinite(cost))
     cost = recorded.mask(recorded.isin(marks))
     failed = reported | cost.isna()
-    # An empty cell may be a run that nobody made, which says nothing against its setting.
+    # An empty cell may be a run that was never made, so it does not count against its setting.
     known = reported | (failed & cells.notna() & ~cells.astype(str).str.strip().str.lower().isin(NO_NUMBER))
     status = status.where(
         status.notna(), cells.astype(str).mask(cells.isna(), "empty").mask(told.declared, "failed")
@@ -102,7 +102,7 @@ def settle_failures(roles: Roles, told: Told) -> Settled:
         worst = penalised(cost, blocks, runs.maximise)
         cost = cost.mask(failed if told.penalise else known & by_default, worst)
         fate = pd.Series(np.select([kept, cost.notna()], [KEPT, PENALISED], LEFT_OUT), table.index)
-        # One number that the table gives to several failed runs, and to no other, is its author's penalty.
+        # A value that several failed runs share, and no other run has, is the user's own penalty.
         given = cost[kept & ~cost.isin(cost[~failed])]
         altered = (fate[failed] == PENALISED).any() or given.groupby(given).size().max() > len(given) / 2 > 1
         measured = Measured(cost, penalised=bool(altered))
@@ -132,7 +132,7 @@ def settle_failures(roles: Roles, told: Told) -> Settled:
 
 
 def _limits(table: pd.DataFrame, times: pd.Series) -> pd.Series | None:
-    """A column such as `time_limit`, if it holds what stopped some of the runs but not nearly all."""
+    """A column such as `time_limit`, if some of the runs, but under 90%, reached its values."""
     for name in (name for name in table if name in TIMED_OUT and name != times.name):
         limits = as_numbers(table[name])
         if limits.min() > 0 and not limits.hasnans and 0 < (times >= 0.98 * limits).mean() < 0.9:
@@ -141,7 +141,7 @@ def _limits(table: pd.DataFrame, times: pd.Series) -> pd.Series | None:
 
 
 def _marks(cost: pd.Series, instances: pd.Series, reported: pd.Series, status: pd.Series) -> list[float]:
-    """The numbers that stand for a failure. One that only may do so is asked about."""
+    """The costs that are failure codes. Asks the user about a doubtful one."""
     marks, name = [], str(cost.name)
     for mark in suspected_marks(cost, pd.factorize(instances)[0]):
         has_it = cost == mark
@@ -166,7 +166,7 @@ def _marks(cost: pd.Series, instances: pd.Series, reported: pd.Series, status: p
 def _number_stands(
     cost: pd.Series, instances: pd.Series, failed: pd.Series, status: pd.Series, told: Told
 ) -> pd.Series:
-    """A failed run's number stands if it does not flatter the run. Here, lower is better."""
+    """Which failed runs keep their recorded cost: time-outs, and those no better than any finished run."""
     if told.penalise is False or told.of_a_tuner:
         return pd.Series(False, cost.index)
     finished = cost.mask(failed).groupby(instances)

@@ -29,7 +29,7 @@ def instance_column(table: pd.DataFrame) -> str | None:
 def features_of(
     names: pd.Series, features: pd.DataFrame, instance: str, listed: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """A row of features for each of the names. A tuner's own list lets a table do without names."""
+    """One row of features per name. A table without names is matched by position to the tuner's list."""
     features = features.rename(columns=str)
     features = features.reset_index() if features.index.name else features
     key = next((name for name in features if fold(name) == fold(instance)), None) or instance_column(features)
@@ -64,7 +64,7 @@ def _bare_name(name: str) -> str:
 
 
 def telling_features(features: pd.DataFrame) -> list[str]:
-    """From a row an instance: the first features that vary, one fewer than there are instances at most."""
+    """The first features that vary, at most one fewer than the instances. Takes one row per instance."""
     varying = features.loc[:, features.nunique() > 1]
     if len(varying.columns) < len(varying):
         return list(varying)

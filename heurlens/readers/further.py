@@ -28,12 +28,12 @@ class _Asked(Schema):
 
 class Further(NamedTuple):
     options: dict[str, OutcomeOptions]
-    """Of each outcome beside the cost."""
+    """The options of each outcome other than the cost."""
     values: pd.DataFrame
-    """Of those that the table has. The gap is worked out once the costs are settled."""
+    """The outcomes that are columns of the table. The gap is computed later, after failures are handled."""
     best_known: pd.Series | None
     cutoff: float | None
-    """The cost's."""
+    """The cost's cut-off."""
 
     @classmethod
     def of(cls, table: pd.DataFrame, cost: str, given: ReadOptions) -> "Further":

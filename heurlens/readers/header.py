@@ -13,15 +13,14 @@ Row = tuple[int, list[str]]
 class Heading(NamedTuple):
     name: str
     group: str = ""
-    """What stands above it, such as an algorithm above `Best` and `Mean`."""
+    """The heading above it, such as an algorithm's name above `Best` and `Mean`."""
 
     def __str__(self) -> str:
         return "_".join(filter(None, (self.group, self.name)))
 
 
 def split_at_header(rows: list[Row]) -> tuple[list[Heading], list[Row]]:
-    """The rows are without empty ones, titles, notes, units, and the header's repeats where files were
-    joined."""
+    """The headings and data rows. Drops empty rows, titles, notes, units and repeated headers."""
     filled = [(row, count) for row in rows if (count := sum(map(bool, map(str.strip, row[1]))))]
     if len(filled) < 2:
         raise InputError("there is no table here; give a header row, and under it one row for each run")
@@ -44,19 +43,19 @@ def split_at_header(rows: list[Row]) -> tuple[list[Heading], list[Row]]:
     above, notes = (
         [cells for (_, cells), _ in filled[:data]],
         int(full > 2),
-    )  # a lone cell among such rows is a note
+    )  # in a wide table, a row of one cell is a note
     if not (body := [row for row, count in filled[data:] if count > notes and row[1] not in above]):
         raise InputError(
             f"there are no rows under the header on line {filled[start][0][0]}; give one for each run"
         )
     width = Counter(len(cells) for _, cells in body).most_common(1)[0][0]
     if width == len(headings) + 1 and all(cells[-1].strip() for _, cells in body):
-        headings = [Heading(""), *headings]  # R's write.table gives the row names no heading
+        headings = [Heading(""), *headings]  # R's write.table has no heading for row names
     return headings, body
 
 
 def _stacked(rows: list[list[str]], width: int) -> list[Heading]:
-    """The headings that the rows above the data make together. None, if one row names every column."""
+    """Combines a header of several rows. Empty if one row names every column."""
     rows, index = [row + [""] * (width - len(row)) for row in rows], []
     # pandas gives the names of its index a row of their own.
     if len(rows) > 2 and "" in rows[-1] and not any(rows[-1][rows[-1].index("") :]):
@@ -75,7 +74,7 @@ def _stacked(rows: list[list[str]], width: int) -> list[Heading]:
 
 
 def _is_units(rows: list[list[str]]) -> bool:
-    """Whether the first has words above numbers only. A failed run would also have its setting."""
+    """Whether the first row holds units: words, and only in numeric columns."""
     numeric = {at for row in rows[1:] for at, cell in enumerate(row) if is_number(cell)}
     return bool(rows) and all(
         at in numeric and not is_number(cell) for at, cell in enumerate(rows[0]) if cell

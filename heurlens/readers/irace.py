@@ -40,7 +40,7 @@ def read_irace(path: Path) -> Log:
     }
     # irace numbers the user's own settings first, and an ablation's path starts at its source.
     default = log["source"][:1] or ([1] if any(log["first_file"] + log["first_given"]) else [])
-    default = default if set(default) <= set(settings.index) else []  # it drops one that is forbidden
+    default = default if set(default) <= set(settings.index) else []  # irace drops a forbidden one
     factors = [_factor(log, name, settings[name], default) for name in settings]
     return Log(
         tuner="irace",
@@ -121,6 +121,6 @@ def _typed(kind: str, value: Any) -> int | float | str:
 def _domain(kind: str, written: list[Any], log: bool, column: pd.Series) -> Domain:
     if kind in ("c", "o"):
         return Levels(tuple(map(str, written)), ordered=kind == "o")
-    # Bounds that hang on other parameters come as text; what was run then gives the extent.
+    # Bounds that depend on other parameters come as text, so use the range of the values that were run.
     bounds = written if all(isinstance(bound, int | float) for bound in written) else column.dropna().tolist()
     return Range(min(bounds, default=1), max(bounds, default=1), integer=kind == "i", log=log)

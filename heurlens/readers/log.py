@@ -18,26 +18,26 @@ from heurlens.readers.roles.columns import as_numbers
 class Log:
     tuner: str
     runs: pd.DataFrame
-    """A row a run: `setting` and `cost`, and where the tuner has them `instance`, `seed` and `status`."""
+    """One row per run: `setting` and `cost`, and where the tuner has them `instance`, `seed` and `status`."""
     settings: pd.DataFrame
-    """A column a parameter, indexed by what `runs` calls the setting."""
+    """One column per parameter, indexed by what `runs` calls the setting."""
     space: Space = field(default_factory=lambda: Space(()))
     """What the tuner declares. A parameter that is not here is typed by its values."""
     elites: tuple[object, ...] = ()
     """The settings that the tuner returned, best first."""
     maximise: bool = False
     instances: tuple[str, ...] = ()
-    """All that the tuner was given, in its order."""
+    """All the instances that the tuner was given, in its order."""
     features: pd.DataFrame | None = None
     switches: dict[str, str] = field(default_factory=dict)
 
     distributions: dict[str, str | list[Value]] = field(default_factory=dict)
-    """As a study writes them, where the tuner drew by steps, or between bounds that hang on others."""
+    """In the config's notation, for the parameters that have a step size or dependent bounds."""
     notes: tuple[str, ...] = ()
 
 
 def read_rules(texts: Iterable[str], names: Iterable[str]) -> tuple[Expression, ...]:
-    """Those of a tuner's conditions that compare parameters. One that calls other code is never run."""
+    """Parses the tuner's conditions. Those that call other code or use unknown names are skipped."""
     known, rules = set(names), []
     for text in texts:
         try:
@@ -60,7 +60,7 @@ def covering(factor: Factor, column: pd.Series) -> Factor:
 
 
 def as_table(log: Log) -> tuple[pd.DataFrame, str, str | None]:
-    """A row a run, with the names of its cost and instance columns, which give way to a parameter's."""
+    """One row per run, and the names of the cost and instance columns (renamed if a parameter has them)."""
     table = log.settings.drop(columns="seed", errors="ignore").loc[log.runs["setting"]]
     table = table.reset_index(drop=True).infer_objects()
     response, instance = (f"run's {name}" if name in table else name for name in ("cost", "instance"))
@@ -86,7 +86,7 @@ def with_declarations(runs: Runs, declared: Space) -> Space:
 
 
 def _explains_gaps(when: Expression, child: Factor, runs: Runs) -> bool:
-    """A condition that we read otherwise than the tuner did would switch off what was active."""
+    """Whether the condition holds wherever the child has a value. If not, we have misread it."""
     active = runs.table[child.name].notna()
     if active.all():  # some tuners record a value for what is inactive
         return True

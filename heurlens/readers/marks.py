@@ -1,4 +1,4 @@
-"""Numbers that a solver or a script gave in place of a result, to mark a failed run."""
+"""Failure codes ("marks"): numbers, such as -1 or 1e9, that were recorded in place of a result."""
 
 import numpy as np
 import pandas as pd
@@ -12,14 +12,14 @@ from heurlens.design.values import Value
 from heurlens.readers.roles.columns import as_numbers
 
 _FAR_ABOVE = 10
-"""Times the size of every other cost on the instance."""
+"""A round cost this many times every other on its instance is a suspected failure code."""
 _BEYOND_DOUBT = 100
-"""Times the size of every other cost in the table."""
+"""A cost this many times every other in the table is taken for one without asking."""
 _FEWEST_OTHERS = 5
 
 
 def marked(table: pd.DataFrame, failed: Value | None, cost: str) -> tuple[pd.Series, list[str]]:
-    """The runs that meet the user's condition, and the other columns than the cost that it names."""
+    """The runs that meet the user's condition, and the columns that it names besides the cost."""
     with located("failed"):
         if (rule := failure_rule(failed, cost)) is None:
             return pd.Series(False, table.index), []
@@ -38,8 +38,7 @@ def marked(table: pd.DataFrame, failed: Value | None, cost: str) -> tuple[pd.Ser
 
 
 def suspected_marks(cost: pd.Series, instances: Ints) -> list[float]:
-    """The least or greatest cost, if somebody would choose that number and it lies apart from the real
-    results."""
+    """The lowest or highest cost, if it looks like a failure code and lies far from the other results."""
     cost, found = cost.where(np.isfinite(cost)), []
     for end in ("max", "min"):
         value = float(cost.agg(end))
@@ -61,14 +60,14 @@ def _lies_apart(value: float, cost: pd.Series, instances: Ints) -> bool:
         return recurs or _is_round(value)
     if not _is_round(value):
         return False
-    # The one negative number, unless it is the next step below whole numbers that reach down to it.
+    # The only negative value is a code, unless it continues a sequence of integers down from 0.
     if value < 0 <= others.min() and (others.min() > value + 1 or (others.dropna() % 1 != 0).any()):
         return True
     beside = others[np.isin(instances, instances[has_it])].groupby(pd.Series(instances, cost.index))
     ranges = beside.agg(["min", "max", "count"]).query("max > min")
     if ranges["count"].sum() < _FEWEST_OTHERS:
         ranges = others.agg(["min", "max"]).to_frame().T
-    if value == 0:  # an optimal gap has other results near it
+    if value == 0:  # a real gap of 0 has other results near it
         return bool((ranges["min"] > ranges["max"] - ranges["min"]).all())
     return bool((abs(value) > _FAR_ABOVE * ranges[["min", "max"]].abs().max(axis=1)).all())
 

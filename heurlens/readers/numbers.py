@@ -1,4 +1,4 @@
-"""Numbers as people write them: with a decimal point or comma, and with thousands set apart."""
+"""Numbers as people write them: with a decimal point or comma, and with thousands separators."""
 
 import re
 
@@ -24,7 +24,7 @@ def is_number(cell: str) -> bool:
 
 
 def with_numbers(table: pd.DataFrame, names: list[str], separator: str | None) -> pd.DataFrame:
-    """The named columns of text as numbers, where that is what they hold. The index is the file's lines."""
+    """Converts those of the named columns that hold numbers. The index holds the file's line numbers."""
     numbers = {name: cells for name in names if (cells := _numbers_in(table[name]))}
     marks = {name: _possible_marks(cells) for name, cells in numbers.items()}
     shown = {found[0] for found in marks.values() if len(found) == 1}
@@ -36,7 +36,7 @@ def with_numbers(table: pd.DataFrame, names: list[str], separator: str | None) -
 
 
 def _numbers_in(column: pd.Series) -> list[str]:
-    """The distinct numbers, unless they are levels such as `1,2` beside `1,2,3`."""
+    """The distinct numbers in the column. Empty if they are levels, such as `1,2` beside `1,2,3`."""
     cells = column.unique().tolist()
     numbers = list(filter(is_number, cells))
     others = set(cells).difference(numbers)
@@ -50,7 +50,7 @@ def _possible_marks(cells: list[str]) -> list[str]:
 def _decimal_mark(
     column: pd.Series, cells: list[str], marks: list[str], shown: set[str], separator: str | None
 ) -> str | None:
-    """None if the column mixes the two, and each cell says which it has."""
+    """The column's decimal mark, or None if each cell can be read by itself."""
     if len(marks) == 1:
         return marks[0]
     doubtful = [cell for cell in cells if ("." in cell or "," in cell) and len(_possible_marks([cell])) == 2]
@@ -59,7 +59,7 @@ def _decimal_mark(
     if marks and len(shown) == 1:
         return next(iter(shown))
     written = "." if "." in doubtful[0] else ","
-    # Grouped thousands would stand beside smaller whole numbers.
+    # If this were a thousands separator, some smaller numbers would probably have none.
     if marks and ((written == "." and separator != ";") or (separator == ";" and doubtful == cells)):
         return written
     line = column.index[column == doubtful[0]][0]
@@ -68,7 +68,7 @@ def _decimal_mark(
 
 
 def _plain(cells: list[str], mark: str | None) -> list[str]:
-    """With a decimal point and nothing else. The cells are joined for speed."""
+    """Rewrites the cells with a decimal point and no separators. They are joined for speed."""
     if mark is None:
         return [_plain([cell], _possible_marks([cell])[0])[0] for cell in cells]
     joined = re.sub(rf"[^-0-9eE%\n{mark}]", "", "\n".join(cells).replace("−", "-")).replace(",", ".")
@@ -76,7 +76,7 @@ def _plain(cells: list[str], mark: str | None) -> list[str]:
 
 
 def _converted(column: pd.Series, plain: dict[str, str]) -> list[str] | np.ndarray:
-    """Numbers; or, among words such as `None` or `timeout`, text with a decimal point."""
+    """The column as numbers. If it also has words such as `timeout`, as text with decimal points."""
     cells = column.tolist()
     words = set(cells).difference(plain)
     if any(word.lower() not in (*NO_NUMBER, *_INFINITE) for word in words):

@@ -34,7 +34,7 @@ class ReadOptions:
     best_known: str | None = None
 
     def given(self) -> Options:
-        """Those that are not at their defaults."""
+        """The options that are not at their defaults."""
         values = {field.name: (getattr(self, field.name), field.default) for field in fields(self)}
         empty = (list, tuple, dict)
         return {

@@ -26,7 +26,7 @@ class Measured(NamedTuple):
     penalised: bool = False
 
     def as_runs(self, table: pd.DataFrame, like: Runs, name: str, options: OutcomeOptions) -> Runs:
-        """`table` has the instances and the factors of `like`, in the rows of `values`."""
+        """These values as `Runs`. `table` has the instances and factors of `like`, in the same row order."""
         maximise = is_maximised(name, options, self.values)
         whole = table.copy()
         whole[name] = self.values
@@ -35,7 +35,7 @@ class Measured(NamedTuple):
         return replace(like, **own, unit=options.unit, penalised=self.penalised)
 
     def without(self, failed: pd.Series) -> "Measured":
-        """Leaves these runs out. A censored time still counts, and so does a no."""
+        """Drops the failed runs, except for censored times and yes/no outcomes."""
         if is_yes_no(self.values):
             return self
         return self._replace(values=self.values.mask(failed & ~pd.Series(self.censored, failed.index)))
@@ -46,7 +46,7 @@ class Measured(NamedTuple):
 
 
 def is_maximised(name: str, options: OutcomeOptions, values: pd.Series) -> bool:
-    """Unless the user says so: a gain is, and so is a yes, but for one that says that the run failed."""
+    """By default, gains and yes/no outcomes are maximised, unless the yes means a failure."""
     if options.maximise is not None or options.cutoff:
         return bool(options.maximise)
     is_bad = name in TIMED_OUT or name in FAILED or names.is_measured(name)
@@ -81,10 +81,7 @@ def require_a_finished_run(runs: Runs) -> None:
 def further_outcome(
     values: pd.Series, name: str, options: OutcomeOptions, ended: Ended, lost: pd.Series
 ) -> Measured:
-    """`lost` runs have no result of their own, but count as failures.
-
-    Any other run without a value is left out.
-    """
+    """Censors or penalises an outcome. `lost` runs count as failures; others with no value are dropped."""
     maximise = is_maximised(name, options, values)
     if is_yes_no(values):
         return Measured(
@@ -98,6 +95,6 @@ def further_outcome(
 
 
 def gaps(cost: Measured, best_known: pd.Series, maximise: bool) -> Measured:
-    """In per cent of the best known cost."""
+    """The gaps to the best known costs, in per cent."""
     excess = (best_known - cost.values if maximise else cost.values - best_known) / best_known.abs()
     return Measured(100 * excess, penalised=cost.penalised or bool(np.any(cost.censored)))

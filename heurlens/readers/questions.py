@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 class Doubt(InputError):
     def __init__(self, question: str, readings: Mapping[str, Options]) -> None:
-        """`readings` holds the options that each one adds, with the likeliest first."""
+        """`readings` maps each possible answer to the options that it adds, likeliest first."""
         super().__init__(question)
         self.readings = readings
 
@@ -21,7 +21,7 @@ class Doubt(InputError):
 class Question(NamedTuple):
     text: str
     readings: dict[str, Options]
-    """With all the options that each needs, the likeliest answers to the other questions among them."""
+    """Each answer's full options, which assume the likeliest answers to the other questions."""
 
 
 class Questions(InputError):
@@ -57,7 +57,7 @@ def read_or_ask(read: Callable[[Options], T], options: Options) -> T:
 def _questions(
     read: Callable[[Options], object], options: Options, doubt: Doubt | None
 ) -> Iterator[Question]:
-    """Follows the likeliest reading to the end. A reading that leads to an error is not offered."""
+    """Asks each question in turn, assuming the likeliest answers. Answers that fail are not offered."""
     while doubt:
         answered = {reading: _joined(options, added) for reading, added in doubt.readings.items()}
         complete = {reading: found for reading, each in answered.items() if (found := _completed(read, each))}

@@ -1,4 +1,4 @@
-"""A table or a log, brought to one row for each run and one column for the instance."""
+"""Reshapes a table or a log to one row per run, with one column for the instance."""
 
 from dataclasses import replace
 from itertools import takewhile

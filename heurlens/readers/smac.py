@@ -17,7 +17,7 @@ from heurlens.readers.tables import decode, read_bytes, read_table
 _STATUSES = ("running", "success", "crashed", "timeout", "memoryout")
 _COSTED = ("success", "donotadvance", "timeout", "memoryout", "memout", "capped")
 _CRASH_COST = 2**31 - 1
-"""SMAC 1's stand-in for a cost that it does not have."""
+"""The cost that SMAC 1 records for a crashed run."""
 
 
 def read_smac(path: Path, response: str) -> Log:
@@ -84,7 +84,7 @@ def _objective(objectives: list[str], response: str) -> int:
 
 
 def _elites(folder: Path, runs: pd.DataFrame, scenario: dict[str, Any]) -> tuple[object, ...]:
-    """Its incumbent; and where budgets differ, the best at the highest, as low ones may favour others."""
+    """SMAC's incumbent, then the best settings at the highest budget, as low budgets may favour others."""
     saved = folder / "intensifier.json"
     single = np.size(scenario.get("objectives", "cost")) == 1
     elites = _json(saved).get("incumbent_ids", []) if saved.exists() and single else []

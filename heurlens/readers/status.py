@@ -1,4 +1,4 @@
-"""Columns that tell how each run ended. They are known by their words or by their name."""
+"""Status columns, which tell how each run ended. They are recognised by their values or their name."""
 
 from collections.abc import Container, Iterable
 
@@ -36,7 +36,7 @@ def statuses(
 ) -> dict[str, pd.Series]:
     """For each such column, why each run failed; NaN for one that finished.
 
-    The user's condition names those that are `declared`, and so has answered any question about them.
+    `declared` holds the columns in the user's `failed` condition. No question is asked about those.
     """
     found: dict[str, pd.Series] = {}
     for name, written in free.rename(columns=str).items():
@@ -86,7 +86,7 @@ def meaning_of(name: str, level: str) -> str | None:
 
 
 def _stuck_levels(column: pd.Series, cost: pd.Series, instances: Ints) -> list[str]:
-    """Those whose runs, on several instances, all have the worst cost or all have none, as at a cut-off."""
+    """The levels whose runs, on several instances, all have the worst cost or none, as at a cut-off."""
     cost = cost.where(np.isfinite(cost))
     at_the_end = cost.isna() | (cost >= cost.max() - 0.02 * abs(cost.max()))
     runs = pd.DataFrame({"end": at_the_end, "instance": instances}).groupby(column, observed=True)

@@ -1,4 +1,4 @@
-"""Rows that sum up others, wherever they stand."""
+"""Finds summary rows, such as totals and averages, anywhere in a table."""
 
 import re
 
@@ -18,7 +18,7 @@ _LABEL = re.compile(
 
 
 def summary_rows(table: pd.DataFrame) -> pd.Series:
-    """A label such as `Average` can also be a level. Then it stands in no instance's place, in a full row."""
+    """Marks the summary rows. A label such as `Average` can also be a level, so more evidence is needed."""
     blank = table.isna() | table.isin([""])
     instance, found = instance_column(table), pd.Series(False, table.index)
     for name, column in table.select_dtypes(exclude="number").items():
@@ -35,7 +35,7 @@ def summary_rows(table: pd.DataFrame) -> pd.Series:
                 found |= labelled
             # A failed run lacks its cost, but not its instance.
             found |= labelled & (lacking[instance] if instance in lacking else lacking.sum(axis=1) > 1)
-    # Under the last instance, a phrase in a row with gaps is a summary whatever it says.
+    # At the foot of the table, an incomplete row with a phrase for an instance is a summary.
     if instance:
         phrase = table[instance].astype(str).str.contains(" ") | found
         foot = phrase[::-1].cummin()[::-1]

@@ -68,7 +68,7 @@ def decode(content: bytes) -> str:
 
 @contextmanager
 def _duckdb() -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
-    """A connection that fetches nothing, and a plain path: DuckDB takes `*` and `[` in a path as patterns."""
+    """An offline connection, and a temporary path, since DuckDB takes `*` and `[` in a path as patterns."""
     offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False, "threads": 1}
     with TemporaryDirectory() as folder, duckdb.connect(config=dict(offline)) as connection:
         yield connection, Path(folder) / "table"
@@ -88,7 +88,7 @@ def _parquet(path: Path) -> pd.DataFrame:
 def _separator(lines: str) -> str:
     """The separator, by DuckDB's sniffer.
 
-    Left to itself, DuckDB splits `1,5;2,5` at the commas and skips the header. So it sniffs once a
+    Left to itself, DuckDB splits `1,5;2,5` at the commas and skips the header. So it sniffs once per
     separator, and the reading that skips least wins. Rows of unequal length get a second, lenient round.
     """
     sample = "\n".join(lines.split("\n", _SNIFFED_LINES)[:_SNIFFED_LINES])
@@ -109,7 +109,7 @@ def _separator(lines: str) -> str:
 
 
 def _arff_rows(header: str, data: str) -> list[Row]:
-    """Its data are CSV.
+    """Reads an ARFF file's data as CSV.
 
     SciPy's reader would not do: it refuses the type STRING, which names ASlib's instances.
     """
@@ -133,7 +133,7 @@ def _rows(lines: str, separator: str, quote: str = '"') -> list[Row]:
                 f"line {reader.line_num}: {error}; close the quotation mark, or double it"
             ) from None
 
-    # A file that may pass the limit is counted before its cells are kept.
+    # If the file may exceed the limit, count its cells before loading them.
     if lines.count(separator) + lines.count("\n") > cells.MAX_CELLS:
         for count in accumulate(len(row) for _, row in rows()):
             require_few_cells(count, 1)

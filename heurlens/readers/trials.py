@@ -51,7 +51,7 @@ def read_trials(table: pd.DataFrame, response: str, instance: str | None) -> Log
 
 
 def _violated(constraints: object) -> bool:
-    """A value above 0 is. A saved table holds a trial's values as text."""
+    """Whether any constraint is above 0. A saved table holds a trial's values as text."""
     return any(
         float(value) > 0 for value in re.findall(r"-?(?:[0-9.]+(?:e[-+]?[0-9]+)?|inf)", str(constraints))
     )
@@ -104,7 +104,7 @@ def read_study(study: Any, response: str, instance: str | None) -> Log:
     stepped: dict[str, str | list[Value]] = {}
     for name, distribution in dict.fromkeys(pair for trial in trials for pair in trial.distributions.items()):
         domain, earlier = _domain(distribution), domains.get(name)
-        if isinstance(domain, Range) and isinstance(earlier, Range):  # its bounds hang on other values
+        if isinstance(domain, Range) and isinstance(earlier, Range):  # its bounds depend on other values
             domain = replace(domain, low=min(domain.low, earlier.low), high=max(domain.high, earlier.high))
             stepped.pop(name, None)
         elif steps := _steps(distribution):

@@ -43,7 +43,7 @@ def lengthened(
     if blocks := _blocks(table, headings, costs):
         cost = next(iter(next(iter(blocks.values()))))
     elif costs[1:] and not {fold(each.group) for each in headings.values()} >= set(map(fold, costs)):
-        cost = "objective" if maximise else "cost"  # a higher cost that is better would read backwards
+        cost = "objective" if maximise else "cost"  # "a higher cost is better" would confuse
         blocks = {name: {cost: name} for name in (find_column(table, each) for each in costs)}
     else:
         cost = _one_cost(table, headings, "cost" if costs[1:] else costs[0], free, instance)
@@ -55,7 +55,7 @@ def lengthened(
         return Long(table, cost, dict.fromkeys(beside, "another summary of the runs"))
     used = [column for block in blocks.values() for column in block.values()]
     later = table.columns[min(map(table.columns.get_loc, used)) :]
-    # As a feature, an algorithm's result would seem to explain its own lead.
+    # Set the algorithms' other results aside: as features, they would seem to explain the costs.
     results = [
         name
         for name in free

@@ -49,8 +49,7 @@ def read_workbook(content: bytes, text: list[str], wanted: Sequence[str]) -> pd.
 
 
 def _require_small_sheets(content: bytes) -> None:
-    """calamine makes room for the whole rectangle around a sheet's cells, so one stray cell could fill the
-    memory."""
+    """Checks the size first: calamine allocates a sheet's bounding box, which one stray cell can inflate."""
     if not content.startswith(b"PK"):
         return  # an .xls sheet is small by its format
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -86,7 +85,7 @@ def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _has_columns(sheet: CalamineSheet, table: pd.DataFrame, merges: bool) -> bool:
-    """Then it is another set of runs, and no summary."""
+    """Whether the sheet has the same columns, and so holds more runs and not a summary."""
     with suppress(InputError):
         return set(_table(sheet, [], merges)) == set(table)
     return False
@@ -107,6 +106,6 @@ def _rows(sheet: CalamineSheet, merges: bool) -> list[Row]:
 
 
 def _cell(value: Any) -> str:
-    """A true number 1.234 becomes `1.2340`, which cannot be taken for thousands."""
+    """The number 1.234 becomes `1.2340`, so that its point cannot be read as a thousands separator."""
     text = spell(value)
     return f"{text}0" if isinstance(value, float) and text[-4:-3] == "." else text

@@ -1,1 +1,1 @@
-"""What each column of somebody's table of runs is, as far as its name and its values tell."""
+"""Infers the role of each column in a user's table, from its name and its values."""

@@ -17,7 +17,7 @@ from heurlens.readers.roles.names import NO, YES
 
 INACTIVE = ("", "NA", "<NA>")
 NO_NUMBER = ("", "na", "<na>", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—")
-"""In any letter case, what stands for a missing value among numbers."""
+"""The words for a missing value in a numeric column, in any letter case."""
 
 MANY_VALUES = 20
 """More distinct numbers than this are a range, even if the table holds them as text."""
@@ -74,7 +74,7 @@ def tidy(column: pd.Series) -> pd.Series:
 
 
 def observed_domain(column: pd.Series) -> Domain:
-    """The extent of a tidy column."""
+    """The domain that a column's values span. The column must have been through `tidy`."""
     if not is_numeric(column):
         if word := stray_word(column):
             raise InputError(f"it holds numbers and also '{word}'; put a number there, or leave it empty")
@@ -89,7 +89,7 @@ def observed_domain(column: pd.Series) -> Domain:
 
 
 def stray_word(levels: pd.Series) -> str | None:
-    """A word that has strayed among numbers. One in regular use beside a few numbers is a level."""
+    """A word in a numeric column that looks like a mistake. A frequent word among few numbers is a level."""
     numbers, words = _numbers_and_words(levels)
     many = numbers > MANY_VALUES and len(words) < numbers / 4
     rare = numbers > 3 and levels.isin(words).sum() <= max(1, len(levels) / 100)
@@ -101,7 +101,7 @@ def constant_within(column: pd.Series | Ints, groups: Ints) -> bool:
 
 
 def is_crossed(column: pd.Series, instances: Ints, share: float = 0.8) -> bool:
-    """Whether most instances have the same several values of it, equally often."""
+    """Whether most instances have the same two or more values of the column, with the same counts."""
     values = pd.factorize(column)[0] + 1
     mixtures = pd.Series(pd.util.hash_array(values)).groupby(instances).agg(["sum", "nunique"])
     usual = mixtures[mixtures["nunique"] > 1]["sum"].value_counts()

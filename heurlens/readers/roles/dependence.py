@@ -1,4 +1,4 @@
-"""How the columns of a run table hang on each other: conditional parameters and dependent features."""
+"""How the columns of a run table depend on each other: conditional parameters and dependent features."""
 
 from itertools import combinations
 
@@ -15,7 +15,7 @@ _PLAIN_CORRELATION = 0.5
 
 
 def condition_of(child: str, parameters: pd.DataFrame) -> Expression | None:
-    """The levels of one parent at which the child has a value, if they explain its gaps exactly."""
+    """Infers the child's condition: the levels of one parent at which, and only at which, it has a value."""
     active = parameters[child].notna()
     if active.all():
         return None
@@ -38,18 +38,18 @@ def _among(name: str, values: list[Value]) -> Expression:
 
 
 def dependent_groups(features: pd.DataFrame) -> tuple[tuple[str, ...], ...]:
-    """Groups of features that plainly vary together, from a table with a row an instance."""
+    """Groups of strongly correlated features. Takes one row per instance."""
     varying = [name for name in features if features[name].nunique() > 1]
     pairs = list(combinations(varying, 2))
     scores = {name: _scores(features[name]) for name in varying}
-    # Beyond chance for the strongest of so many pairs, and strong enough to matter.
+    # The correlation must exceed what chance gives among this many pairs, and be large enough to matter.
     needed = max(_PLAIN_CORRELATION, np.sqrt(2 * np.log(100 * max(len(pairs), 1)) / len(features)))
     tied = [(a, b) for a, b in pairs if np.abs(scores[a].T @ scores[b]).max() > min(needed, 0.99)]
     return joined(varying, tied)
 
 
 def _scores(column: pd.Series) -> np.ndarray:
-    """Ranks, or an indicator a level, centred and of unit length: their products are correlations."""
+    """Ranks, or one indicator per level, standardised so that their dot products are correlations."""
     raw = column.rank(na_option="top").to_frame() if is_numeric(column) else pd.get_dummies(column)
     centred = raw.to_numpy(dtype=float) - raw.to_numpy(dtype=float).mean(axis=0)
     return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=0), np.finfo(float).tiny))

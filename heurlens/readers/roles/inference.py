@@ -36,7 +36,7 @@ from heurlens.readers.roles.measurements import A_SEED, columns_to_set_aside
 class Roles:
     runs: Runs
     set_aside: dict[str, str]
-    """The columns that were left out unasked, each with the reason."""
+    """The columns that were left out automatically, each with the reason."""
     table: pd.DataFrame
     """The columns of `runs`, with the failed runs still in their places."""
 
@@ -52,10 +52,7 @@ def infer_roles(
     aside: Mapping[str, str] | None = None,
     contexts: Sequence[str] = (),
 ) -> Roles:
-    """Named columns get the role asked for.
-
-    `aside` holds those already known to have none, with the reason.
-    """
+    """Infers the roles that the user did not give. `aside` maps columns with no role to the reason."""
     table = with_plain_labels(table)
     response = find_column(table, response)
     instance = None if instance is None else find_column(table, instance)
@@ -104,7 +101,7 @@ def infer_roles(
 
 
 def _ask_about_spellings(columns: pd.DataFrame) -> None:
-    """A rare `ACS` among many `acs` is probably a slip. Spellings in regular use are different levels."""
+    """A rare `ACS` among many `acs` is probably a typo. Spellings in regular use are different levels."""
     for name in (name for name in columns if not is_numeric(columns[name])):
         counts = columns[name].value_counts()
         spellings = counts.groupby([fold(level).rstrip(".") for level in counts.index])
@@ -120,7 +117,7 @@ def _ask_about_spellings(columns: pd.DataFrame) -> None:
 
 
 def read_results(column: pd.Series) -> pd.Series:
-    """NaN for a word such as `timeout`. What starts like a number must not pass for a failure."""
+    """NaN for a word such as `timeout`. A malformed number is an error, and not a failed run."""
     costs = as_numbers(column)
     for row, cell in column[costs.isna()].dropna().astype(str).drop_duplicates().items():
         if re.match(r"[^\w<>]*\d", cell):

@@ -21,11 +21,11 @@ from heurlens.readers.roles.dependence import condition_of
 
 _FEWEST_NAMES = 8
 _DOMINANT = 0.9
-"""The share of the cost's variance from which a column is more likely a size than a parameter."""
+"""A column that explains this share of the cost's variance is more likely a size than a parameter."""
 
 
 def with_blanks_filled(table: pd.DataFrame, free: list[str], instance: list[str]) -> pd.DataFrame:
-    """An instance's name and features are often written once, or in merged cells, for all its rows."""
+    """Fills in an instance's name and features where they are written only once for all its rows."""
     table, last = table.copy(), max(map(table.columns.get_loc, instance))
     for name in table.columns[: last + 1]:
         names_them = name in instance or name in names.SIZE or name in names.CLASS
@@ -36,7 +36,7 @@ def with_blanks_filled(table: pd.DataFrame, free: list[str], instance: list[str]
         own = (column := tidy(table[name])).groupby(groups)
         if column.nunique() > 1 and own.nunique().max() == 1:
             once = column.notna().equals(~groups.duplicated())
-            if once or condition_of(name, table[free].apply(tidy)) is None:  # or else it is inactive there
+            if once or condition_of(name, table[free].apply(tidy)) is None:  # else the blanks mean inactive
                 table[name] = own.transform("first")
     return table
 
@@ -60,7 +60,7 @@ def joined(table: pd.DataFrame, parts: list[str], name: str) -> pd.DataFrame:
 def ask_about_the_instance(
     free: pd.DataFrame, cost: pd.Series, instance: pd.Series | None, before: Container[str]
 ) -> None:
-    """Taken for a parameter, a size or an instance's name would be advised.
+    """Asks if a column may identify the instances, since as a parameter it would end up in the advice.
 
     `before` holds the columns to the left of the instance.
     """

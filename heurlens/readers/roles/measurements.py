@@ -1,7 +1,4 @@
-"""Which columns are no parameters.
-
-The few rules here are almost always right; about the rest, the user is asked.
-"""
+"""Which columns are not parameters. A few reliable rules decide; the user is asked about the rest."""
 
 import numpy as np
 import pandas as pd
@@ -26,15 +23,15 @@ MAX_LEVELS = 1024
 A_SEED = "a seed"
 _FEWEST_IDS = 8
 _DEPENDENT = 0.25
-"""The share of a column's variance that must follow from the rest of the table to put it in doubt."""
+"""A column may be a measurement if the other columns explain more than this share of its variance."""
 _IDLE = 0.02
-"""The share of the cost's variance within instances under which a column's role changes no finding."""
+"""A column that explains less than this share of the cost's within-instance variance is not a budget."""
 
 
 def columns_to_set_aside(
     columns: pd.DataFrame, features: list[str], cost: pd.Series, instances: Ints
 ) -> dict[str, str]:
-    """Each with the reason. The columns are tidy."""
+    """The columns to leave out, each with the reason. `columns` must have been through `tidy`."""
     aside = {
         name: why for name in columns if (why := _record(columns[name], name in features, cost, instances))
     }
@@ -44,7 +41,7 @@ def columns_to_set_aside(
     varied = any(name in left for name in design)
     complete = varied and not columns[design].assign(**{" ": instances}).duplicated().any()
     doubts = []
-    # The likeliest measurements first, so that each is gone before its causes are judged.
+    # Likely measurements first, so that they are removed before the parameters behind them are tested.
     for name in sorted(
         left, key=lambda n: (not names.is_measured(n), _looks_chosen(columns[n]), -columns[n].nunique())
     ):
@@ -101,12 +98,12 @@ def _is_whole(column: pd.Series) -> bool:
 
 
 def _counts(column: pd.Series) -> bool:
-    """Whole numbers with hardly a gap, as a counter gives them."""
+    """Whether it looks like a counter: integers with few gaps."""
     return _is_whole(column) and bool(column.nunique() >= 0.8 * (column.max() - column.min() + 1))
 
 
 def _labels_settings(column: pd.Series, others: pd.DataFrame) -> bool:
-    """Whether it is a counter or a label that only names the row, or the other columns' setting."""
+    """Whether the column is just an ID, of the row or of the other columns' setting."""
     many = column.nunique() >= _FEWEST_IDS or words(column.name).split()[-1:] == ["id"]
     if not many or column.hasnans or (is_numeric(column) and not _counts(column)):
         return False
@@ -115,7 +112,7 @@ def _labels_settings(column: pd.Series, others: pd.DataFrame) -> bool:
 
 
 def _was_set(column: pd.Series, others: pd.DataFrame, instances: Ints, complete: bool) -> bool:
-    """Whether it is part of a design, or was drawn without regard to the other columns."""
+    """Whether the experimenter set it: it is part of a design, or independent of the other columns."""
     measured = names.is_measured(column.name)
     if not is_numeric(column):  # `objective: makespan` is a parameter, and `best: 3/20` is not
         return not (measured and column.cat.categories.str.contains(r"\d").any())
@@ -135,7 +132,7 @@ def _was_set(column: pd.Series, others: pd.DataFrame, instances: Ints, complete:
 
 
 def _might_be_a_budget(column: pd.Series, others: pd.DataFrame, cost: pd.Series, instances: Ints) -> bool:
-    """Whether it bears on the cost, and is either drawn freely or one of a few multiples of a size."""
+    """Whether it predicts the cost, and is either drawn freely or one of a few multiples of a size."""
     least = max(_IDLE, 15 / len(column))  # about five standard deviations of the adjusted R² of six steps
     if not is_numeric(column) or _explained(cost, column.to_frame(), instances, within=True) < least:
         return False
@@ -144,7 +141,7 @@ def _might_be_a_budget(column: pd.Series, others: pd.DataFrame, cost: pd.Series,
 
 
 def _few_round_numbers(column: pd.Series) -> bool:
-    """Such as 10, 30 and 60, which somebody chose."""
+    """Whether it has a few round values, such as 10, 30 and 60, which a person would choose."""
     values = column.dropna().unique()
     return (
         len(values) <= MANY_VALUES / 2
@@ -158,16 +155,16 @@ def _looks_chosen(column: pd.Series) -> bool:
 
 
 def _is_dependent(column: pd.Series, others: pd.DataFrame, instances: Ints) -> bool:
-    # A conditional parameter's gaps would predict its parent perfectly.
+    # Leave out conditional parameters: their missing values would predict their parent perfectly.
     whole = others.loc[:, others[column.notna()].notna().all()]
     # With few runs, much is explained by chance.
     return _explained(column, whole, instances) > max(_DEPENDENT, 4 / np.sqrt(column.count()))
 
 
 def _explained(column: pd.Series, others: pd.DataFrame, instances: Ints, within: bool = False) -> float:
-    """Adjusted R² of a column's ranks on the instance and the other columns, each cut into at most six steps.
+    """Adjusted R² of a column's ranks on the instance and the other columns, each cut into at most six bins.
 
-    With `within`, as a share of what the instance leaves.
+    With `within`, as a share of the variance within instances.
     """
     known = column.notna().to_numpy()
     ranks, groups = column[known].rank().to_numpy(), pd.factorize(instances[known])[0]

@@ -45,7 +45,7 @@ AMOUNT = Kind(
     r"(length|distance|value|quality|mean|median|std|stdev|sd|dev|deviation|memory|mem|optimal|ms)"
     r"( (mb|kb|gb|km|pct|percent))?"
 )
-"""As a part of another name, such as `tabu_length`, these words say nothing."""
+"""Matches whole names only, since a name such as `tabu_length` is a parameter."""
 COUNT = Kind(r"iterations|iters|evaluations|evals|nodes|steps", anywhere=True)
 SETTING = Kind(
     r"max|min|limit|budget|cutoff|weight|penalty|factor|rate|threshold|tolerance|tol|per|window|prob|use|k",
@@ -66,5 +66,5 @@ def is_run_time(name: object) -> bool:
 
 
 def is_measured(name: object) -> bool:
-    """Whether it is the name of something that a run gives, and that nobody sets."""
+    """Whether the name suggests a result of the run, and not something that is set."""
     return any(name in kind for kind in (RESULT, TIME, STATISTIC, AMOUNT)) and name not in SETTING
