@@ -22,17 +22,17 @@ from heurlens.report.style import COLUMN, DPI, RC
 
 _GAP = DPI * 0.04
 _NEARLY_WHITE = 250
-"""The palette averages the background with the palest edges."""
+"""Lighter shades are reset to white, since quantising tints the background."""
 _LEAST_HEIGHT, _LEAST_WIDTH, _LARGEST = 0.8, 2.5, 30
 _METADATA: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
-"""By format. Without a date, the same figure gives the same file."""
+"""By file format. The date is left out, so that the same figure always gives the same file."""
 
 
 @dataclass(frozen=True)
 class Sketch:
     title: str
     reading: str
-    """How to read it."""
+    """The caption, which says how to read it."""
     data: pd.DataFrame
     draw: Callable[[Axes], None]
     height: float = 2.5
@@ -58,7 +58,7 @@ def lay_out(sketch: Sketch, width: float = COLUMN, height: float | None = None) 
 
 
 def _thin_ticks(axes: Axes) -> None:
-    """Only the layout shows how much room the horizontal axis has for its numbers."""
+    """Drops horizontal tick labels that overlap, which is only known after the layout."""
     low, high = axes.get_xlim()
     labels = [label for label in axes.get_xticklabels() if low <= label.get_position()[0] <= high]
     labels = sorted(
@@ -75,7 +75,7 @@ def _thin_ticks(axes: Axes) -> None:
 
 
 def _styled() -> AbstractContextManager[None]:
-    """Not with the user's matplotlibrc, nor with a notebook's backend."""
+    """The report's style. It ignores the user's matplotlibrc, and leaves the backend alone."""
     defaults: dict[Any, Any] = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
     return mpl.rc_context({**defaults, **RC})
 
@@ -99,7 +99,7 @@ def paint(sketch: Sketch) -> Picture:
 
 
 def unpainted(sketch: Sketch) -> Picture:
-    """Good only for `Picture.save`."""
+    """A picture with no image yet, which only supports `Picture.save`."""
     return Picture(sketch.title, sketch.reading, "", b"", b"", (0, 0), partial(_redraw, sketch))
 
 

@@ -1,4 +1,4 @@
-"""What every study gets with no configuration, in the order of the page."""
+"""The chapters that every study gets, in the order of the page."""
 
 from functools import partial
 
@@ -80,7 +80,7 @@ def importance(studio: Studio) -> list[Group]:
 
 
 def effects(studio: Studio, leading: list[Leading]) -> list[Group]:
-    """Each confirmed average, the largest first. The main ones have their runs beside them."""
+    """A figure for each confirmed average effect, largest first. The first few also show their runs."""
     if (confirmation := studio.results.confirmation) is None:
         return []
     compared, wanted = confirmation.contrasts, Wanted()
@@ -110,7 +110,7 @@ def dependences(studio: Studio) -> list[Group]:
 
 
 def drawings_of(confirmation: Confirmation, answer: Answer, with_runs: bool = False) -> Wanted:
-    """The estimates, and perhaps the runs. A single estimate is no figure, so it has only its runs."""
+    """Figures of the estimates and, optionally, of the runs. A single estimate gets only the latter."""
     name, compared = f"{' by '.join(answer.effect)} {answer.axis.member}".strip(), confirmation.contrasts
     single = len(answer.axis) == 2 and not answer.context
     estimates: Wanted = {f"effect {name}": partial(contrasts.effect, confirmation.model, compared, answer)}

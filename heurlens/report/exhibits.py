@@ -125,7 +125,7 @@ def _opening(results: StudyResults, leading: list[Leading]) -> list[str]:
 
 
 def _overview(studio: Studio, leading: list[Leading]) -> Group:
-    """One dot is no picture, so a single effect is shown by all its values or by its runs."""
+    """The opening figure. A single effect is shown by all its values or its runs, and not as one dot."""
     confirmation, comparison = studio.results.confirmation, studio.results.comparison
     wanted: chapters.Wanted = {"overview": Shares()}
     if confirmation and leading[1:]:

@@ -24,8 +24,7 @@ _MOST_INSTANCES = 2000
 
 
 def describe(confirmation: "Confirmation", runs: Runs) -> dict[str, Any] | None:
-    """Setting A starts at the advice for the instance that is shown first, and B at what that is measured
-    against."""
+    """The explorer's data. Setting A starts at the advice for a typical instance, and B at the baseline."""
     instances, advice = instances_of(runs), confirmation.advice
     shown = instances.iloc[[_middling(instances, confirmation.model)]]
     advised = [advice.advised(one) for one in advice.recommendations if within(one.region, shown).all()]
@@ -86,7 +85,7 @@ def describe_model(model: "Model", runs: Runs, suggested: Setting) -> dict[str, 
 
 
 def _middling(instances: pd.DataFrame, model: "Model") -> int:
-    """The place of the instance that is nearest to the middle of the features that matter."""
+    """The index of the instance nearest to the median of the moderators."""
     shown = instances[list(model.plan.moderators)]
     ranks = shown.apply(lambda column: column.cat.codes if column.dtype == "category" else column).rank(
         pct=True
@@ -95,7 +94,7 @@ def _middling(instances: pd.DataFrame, model: "Model") -> int:
 
 
 def _combinations(instances: pd.DataFrame, names: list[str]) -> dict[str, Any]:
-    """Those that occur, of features that depend on each other."""
+    """The combinations of these dependent features that occur in the instances."""
     rows = instances.dropna().astype(object)
     rows = rows if len(rows) <= _MOST_INSTANCES else rows.drop_duplicates()
     return {"places": [names.index(name) for name in instances], "rows": rows.to_numpy().tolist()}
@@ -106,7 +105,7 @@ def _is_whole(factor: Factor) -> bool:
 
 
 def _condition(factor: dict[str, Any], factors: list[dict[str, Any]], space: Space) -> dict[str, Any] | None:
-    """Whether the factor is active, for each combination of its parents' values, the last running fastest.
+    """Whether the factor is active, for each combination of its parents' values, in `product` order.
 
     Without this table, the reader can switch the factor off by hand.
     """
@@ -126,7 +125,7 @@ def _condition(factor: dict[str, Any], factors: list[dict[str, Any]], space: Spa
 
 
 def _nearest(factor: dict[str, Any], value: Value | None, otherwise: Value) -> Value:
-    """Among what was sampled."""
+    """The nearest value within the sampled range or levels."""
     offered = factor["offered"]
     if value is None or value != value:
         return otherwise

@@ -8,7 +8,7 @@ import pandas as pd
 
 
 def figure(value: float, digits: int = 3) -> str:
-    """So many significant digits, but every digit before the point."""
+    """Rounds to `digits` significant digits, but keeps every digit before the point."""
     if math.isnan(value):
         return ""
     if math.isinf(value):
@@ -23,7 +23,7 @@ def figure(value: float, digits: int = 3) -> str:
 
 
 def to_error(value: float, error: float) -> str:
-    """To the second digit of its standard error."""
+    """Rounds a value to the second significant digit of its standard error."""
     if not (value and error > 0 and math.isfinite(value + error)):
         return figure(value)
     digits = 2 + math.floor(math.log10(abs(value))) - math.floor(math.log10(error))

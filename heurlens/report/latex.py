@@ -9,7 +9,7 @@ from itertools import accumulate
 _PAGE_LINES = 45
 
 _LINE_CHARACTERS, _SMALL_CHARACTERS = 66, 78
-"""What the 345 points of an article's line hold, in its own type and in that of footnotes."""
+"""Characters in a 345-point line of LaTeX's article class, at normal and at footnote size."""
 _GAP, _NARROWEST = 1.5, 4
 _GREEK = (
     "alpha", "beta", "epsilon", "zeta", "eta", "iota", "kappa", "mu", "nu", "rho", "tau", "chi",
@@ -109,7 +109,7 @@ def _headings(spans: Sequence[tuple[str, int]]) -> list[str]:
 def _shares(
     widths: list[int], rows: list[list[str]], header: list[str], numeric: list[bool]
 ) -> list[float | None]:
-    """Each column's share of the line, or None if all fit as they are. The widest give way, text first."""
+    """Each column's share of the line, or None if all fit as they are. The widest wrap, text first."""
     room = _SMALL_CHARACTERS - _GAP * len(widths)
     if sum(widths) <= room:
         return [None] * len(widths)
@@ -128,6 +128,6 @@ def _shares(
 
 
 def _height(row: list[str], shares: list[float | None]) -> int:
-    """In lines."""
+    """The row's height in lines."""
     widths = [math.inf if share is None else share * _SMALL_CHARACTERS for share in shares]
     return max(1, *(math.ceil(len(cell) / width) for cell, width in zip(row, widths, strict=True)))

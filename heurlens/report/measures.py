@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from heurlens.analysis.model.model import Model
 
 _IMPORTANT_SHARE = 1.0
-"""The papers' cut, in per cent."""
+"""The papers' threshold for an important effect, in per cent."""
 _NORMAL_95 = 1.96
 
 
@@ -33,7 +33,7 @@ class Claim(Schema):
     at_most: float | None = None
     note: str = ""
     cause: str = ""
-    """What is known of why our result may differ. It is shown only if that does."""
+    """Known reasons why our result may differ. Shown only if it does."""
     exhibit: str = ""
     """The figure or table that shows it."""
 
@@ -73,7 +73,7 @@ class Claim(Schema):
 
 
 class Share(Claim):
-    """Of one effect, or of all of an order, in per cent."""
+    """The variance share of one effect, or of all effects of one order, in per cent."""
 
     kind: Literal["share"]
     effect: tuple[str, ...] = ()
@@ -95,9 +95,9 @@ class Share(Claim):
 
 
 class Rank(Claim):
-    """Of a level in its parameter's marginal; 1 is the lowest cost.
+    """The rank of a level in its parameter's marginal; 1 is the lowest cost.
 
-    Its interval takes in every level that the spread over the trees does not tell from it.
+    Its interval covers the levels that do not differ from it, given the spread over the trees.
     """
 
     kind: Literal["rank"]
@@ -160,7 +160,7 @@ class VarianceInflation(Claim):
 
 
 class Cost(Claim):
-    """Of the reference setting on an average instance."""
+    """The predicted cost of the reference setting on an average instance."""
 
     kind: Literal["cost"]
     plan: str = MAIN
@@ -176,7 +176,7 @@ class Between(Claim):
 
 
 class Difference(Between):
-    """Between two settings, in per cent."""
+    """The difference in cost between two settings, in per cent."""
 
     kind: Literal["difference"]
     at: dict[str, Value] = Field(default_factory=dict)
@@ -188,7 +188,7 @@ class Difference(Between):
         return _only(table[["percent", "percent_low", "percent_high"]], _UNKNOWN)
 
     def method(self, results: StudyResults) -> str:
-        """With the contrast that comes nearest, since a reader will compare the two."""
+        """Also quotes the nearest contrast from the findings, since a reader will compare the two."""
         said = f"{super().method(results)} It holds the other factors at their references."
         assert results.confirmation
         contrasts, changed = (
@@ -223,7 +223,7 @@ class Difference(Between):
 
 
 class Threshold(Between):
-    """The value of a feature from which on a setting is significantly better, or no longer worse."""
+    """The value of a feature above which a setting is significantly better, or no longer worse."""
 
     kind: Literal["threshold"]
     feature: str
@@ -231,7 +231,7 @@ class Threshold(Between):
     extrapolate: bool = False
 
     def _around(self, value: float) -> Target:
-        return number_target(value, math.inf)  # what has no effect is never reached
+        return number_target(value, math.inf)  # no effect means an infinite threshold
 
     def measure(self, results: StudyResults) -> Estimate:
         model = results.model(self.plan, *self.setting, *self.reference, self.feature)

@@ -41,7 +41,7 @@ def read_paper(name: str) -> Paper:
 
 
 def explanations(options: ReportOptions) -> dict[str, str]:
-    """Of the parameters and features."""
+    """The description of each parameter and feature."""
     return (read_paper(options.paper).factors if options.paper else {}) | options.about
 
 

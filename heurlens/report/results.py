@@ -71,7 +71,7 @@ class StudyResults(Description):
     confirmation: "Confirmation | None" = None
     comparison: "Comparison | None" = None
     others: "list[Confirmation]" = field(default_factory=list)
-    """Of the further outcomes."""
+    """The confirmations of the further outcomes."""
     failures: pd.DataFrame = field(default_factory=pd.DataFrame)
     """One row per failed run: split, instance, status, message."""
     picture: dict[str, Any] | None = None

@@ -18,7 +18,7 @@ from heurlens.design.outcome_options import folder_of
 class Picture:
     title: str
     reading: str
-    """How to read it."""
+    """The caption, which says how to read it."""
     csv: str
     png: bytes
     pdf: bytes
@@ -77,7 +77,7 @@ class Group:
     lettered: bool = False
     """Each stem ends in the letter of its part."""
     name: str = ""
-    """What a link to it says."""
+    """Its anchor, for links."""
 
     @property
     def pictured(self) -> bool:
@@ -97,8 +97,7 @@ class Chapter:
     title: str
     groups: list[Group]
     kind: str = ""
-    """Set if the page puts more than the groups under its title: `findings`, `explorer`, `checks` or
-    `papers`."""
+    """Set if the page adds content of its own: `findings`, `explorer`, `checks` or `papers`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,7 +133,7 @@ class Section:
         return {stem: item for stem, item in self.items().items() if isinstance(item, Picture)}
 
     def files(self) -> dict[str, bytes]:
-        """By their path under the study's folder."""
+        """The figures and tables, by their path in the study's folder."""
         files: dict[str, bytes] = {}
         for stem, item in self.items().items():
             if isinstance(item, Picture):

@@ -20,7 +20,7 @@ class Studio:
     def __init__(self, results: StudyResults, published: Mapping[str, models.Published]) -> None:
         self.results, self.published = results, published
         self._sketches: dict[int, Sketch] = {}
-        """By the id of the picture that waits to be painted."""
+        """The sketches still to be rendered, by the `id` of their placeholder picture."""
         self._drawn: dict[str, Picture | Table] = {}
         self._stems: set[str] = set()
 
@@ -31,7 +31,7 @@ class Studio:
         remarks: Sequence[str] = (),
         folded: bool = False,
     ) -> Group:
-        """Of the general figures and tables, by name, those that these results have."""
+        """Draws the wanted figures and tables, silently skipping those that these results cannot give."""
         items = {}
         for name, part in wanted.items():
             try:
@@ -41,7 +41,7 @@ class Studio:
         return Group(title, {self.stem(name): item for name, item in items.items()}, remarks, folded)
 
     def exhibits(self, exhibits: Mapping[str, kinds.Exhibit]) -> tuple[list[Group], list[str]]:
-        """Those that were asked for by name, and a sentence for each part that cannot be drawn."""
+        """Draws the exhibits that the config names, with a sentence for each part that cannot be drawn."""
         groups, skipped = [], []
         for name, exhibit in exhibits.items():
             items = {}
@@ -60,7 +60,7 @@ class Studio:
         return groups, skipped
 
     def stem(self, name: str) -> str:
-        """A name for a file that no other has, whatever the factors are called."""
+        """A unique, safe file name, whatever the factors are called."""
         plain = "-".join("".join(c if c.isalnum() or c == "_" else " " for c in name.lower()).split())[:60]
         stem = next(
             s

@@ -52,12 +52,12 @@ def look(position: int) -> Look:
 
 
 def neutral_look(position: int) -> Look:
-    """For series that are no levels, so that a colour keeps its meaning."""
+    """For series that are not levels, so that each colour keeps its meaning."""
     return Look((INK, GREY)[position % 2], _MARKERS[position % len(_MARKERS)], hollow=position % 2 == 1)
 
 
 def shorten(text: object, length: int = _LONGEST_LABEL) -> str:
-    """One line that fits a label. Names tend to differ at their ends, so the middle goes."""
+    """One line that fits a label. Names tend to differ at their ends, so the middle is cut."""
     line = " ".join(str(text).split())
     half = length // 2
     return line if len(line) <= length else f"{line[:half]}…{line[half + 1 - length :]}"

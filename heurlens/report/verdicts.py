@@ -26,7 +26,7 @@ class Estimate(NamedTuple):
 
 
 class Target(NamedTuple):
-    """The values that count as the paper's."""
+    """The range of values that count as reproducing the paper's."""
 
     low: float
     high: float
@@ -37,9 +37,9 @@ class Target(NamedTuple):
 def number_target(
     value: float, neutral: float, interval: tuple[float, float] | None = None, whole: float = math.inf
 ) -> Target:
-    """A quarter to each side of a number, or its published interval where that is wider.
+    """The published value ±25%, or its published interval where that is wider.
 
-    A part of a `whole` is held to a quarter of the rest too, or 75% would pass for 97%.
+    For a share of a `whole`, the margin is also at most 25% of the rest, or 75% would pass for 97%.
     """
     margin = TOLERANCE * min(abs(value), whole - value)
     low, high = interval or (value, value)

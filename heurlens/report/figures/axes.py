@@ -19,7 +19,7 @@ from heurlens.report.style import GREY, LINES, shorten
 
 _LEGEND_CHARACTERS = 64
 _RATIO_TICKS = (0, 100, -50, 1000, -90, 10_000, -99, 100_000, 1_000_000, 500, 200, 300, 50, 3000, -75, -25)
-"""In per cent, the roundest first."""
+"""Candidate ticks in per cent, in order of preference."""
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,15 @@ class Quantity:
 
     label: str
     is_change: bool = False
-    """Zero is marked."""
+    """If so, a line marks zero."""
     ratios: bool = False
-    """Changes in per cent, so large that doubling and halving are given equal room."""
+    """Large changes in per cent, drawn on a log scale so that doubling and halving look equal."""
 
     def place(self, points: pd.DataFrame) -> pd.DataFrame:
         return np.log1p(points.clip(-99.9, max(_RATIO_TICKS)) / 100) if self.ratios else points
 
     def mark(self, axes: Axes, axis: Axis, ticks: int = 5) -> None:
-        """Once the data are drawn."""
+        """Labels the axis. Call it after drawing the data."""
         if self.is_change:
             zero_line(axes, vertical=axis is axes.xaxis)
         label_axis(axis, self.label, ticks)
@@ -89,12 +89,12 @@ def log_axis(axes: Axes, axis: Axis, span: float, ticks: int = 5) -> None:
 
 
 def heading(axes: Axes, text: str) -> None:
-    """Above the figure, for what it means nothing without."""
+    """A line above the figure, for essential context such as the reference level."""
     axes.figure.suptitle(textwrap.fill(shorten(text, 110), 60), color=GREY, linespacing=LINES)
 
 
 def legend(axes: Axes, keys: Mapping[str, Artist], title: str = "", longest: int = 24) -> None:
-    """Under the figure, where it hides nothing."""
+    """Puts the legend under the figure, where it hides no data."""
     labels = [shorten(label, longest) for label in keys]
     fitting = max(1, _LEGEND_CHARACTERS // (max(map(len, labels)) + 7))
     axes.figure.legend(

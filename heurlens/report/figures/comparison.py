@@ -1,4 +1,4 @@
-"""The figures of a comparison, and of runs that race a cut-off."""
+"""The figures that compare algorithms, and the cactus plot of solving times."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -34,7 +34,7 @@ def critical_difference(contest: Contest, chance: float) -> Sketch:
     p = pd.DataFrame(1.0, contest.order, contest.order)
     for a, b, value in contest.pairs[["a", "b", "p_holm"]].itertuples(index=False):
         p.loc[a, b] = p.loc[b, a] = value
-    # The diagram's own level is 5%, whatever the study's.
+    # The diagram tests at a fixed 5%, so pass it our decisions as p-values of 0 or 1.
     significant = pd.DataFrame(np.where(p < chance, 0.0, 1.0), p.index, p.columns).loc[shown, shown]
 
     def draw(axes: Axes) -> None:
@@ -67,7 +67,7 @@ def critical_difference(contest: Contest, chance: float) -> Sketch:
 
 
 def performance_profile(contest: Contest) -> Sketch:
-    """Dolan and Moré's (2002); of differences where ratios have no meaning."""
+    """Dolan and Moré's (2002) profile. It shows differences where ratios have no meaning."""
     scale, costs = contest.scale, contest.costs
     best = costs.min(axis=1)
     behind = (
@@ -139,7 +139,7 @@ def cactus(times: Mapping[str, np.ndarray], title: str, name: str, cutoff: float
 
 
 def _shares(values: np.ndarray) -> pd.Series:
-    """For each finite value, the per cent of all that are at most as large."""
+    """The empirical distribution function, in per cent, at each finite value."""
     distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     return pd.Series(100 * np.cumsum(counts) / len(values), distinct)
 

@@ -29,7 +29,7 @@ _VALUES_OF_A_GROUP = 5
 def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
     """Each group against the reference: in rows, or along whichever factor is a number."""
     axis, context, scale = answer.axis, answer.context, contrasts.scale
-    # A number is drawn against the group that its finding compares with.
+    # For a numeric parameter, use the same reference group as its finding.
     anchor = (
         anchor_of(answer, scale)[0]
         if axis.bounds and not context and scale.stated(answer.differences).any()
@@ -41,7 +41,7 @@ def effect(model: Model, contrasts: Contrasts, answer: Answer) -> Sketch:
         others = [others[index] for index in sorted(np.argsort(swings)[-2:])]  # more would hide each other
     names, against = [_name(axis, group) for group in others], f"against {axis.phrase(anchor)}"
     along, plan = context or axis, model.plan
-    # A model that lacks this dependence, or that is of capped times, would seem to contradict the dots.
+    # Omit the model if it lacks this interaction or fits capped times: it would seem to contradict the dots.
     planned = {frozenset(each) for each in (*plan.effects, *plan.unmoderated)}
     has_it = (
         not context
@@ -152,7 +152,7 @@ def _name(groups: Groups, group: int) -> str:
 
 
 def _typical(groups: Groups, group: int) -> list[Value]:
-    """Values for the model that stand for the group."""
+    """Representative values of the group, at which to evaluate the model."""
     domain = groups.factor.domain
     if groups.member and isinstance(domain, Levels):
         return ["".join(member for member in domain.members if group or member != groups.member)]
@@ -164,7 +164,7 @@ def _typical(groups: Groups, group: int) -> list[Value]:
 
 
 def _spread(contrasts: Contrasts, groups: Groups) -> list[Value]:
-    """Values that occur, across the whole range."""
+    """Observed values, spread over the whole range, at which to draw a curve."""
     x = numbers(contrasts.runs.table[groups.name].dropna())
     found = np.unique(np.quantile(x, np.linspace(0, 1, _CURVE_POINTS), method="lower"))
     return [groups.factor.domain.typed(value) for value in found.tolist()]

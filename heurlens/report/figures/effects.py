@@ -58,7 +58,7 @@ def by_level(model: Model, request: ByLevel, response: str) -> Sketch:
 
 
 def bands(model: Model, parameter: str, feature: str, response: str) -> Sketch:
-    """Of any plan, with the other parameters at their references."""
+    """A parameter's effect along a feature, with the other parameters at their references."""
     path, measure = model.path(feature, _CURVE_POINTS), _measure(model, "percent")
     points = _band_points(model, parameter, path.points, feature, measure)
     where = f"at {_spelt(path.held)}" * bool(path.held)
@@ -165,7 +165,7 @@ def quantity_of(points: pd.DataFrame, measure: str, response: str) -> Quantity:
 
 
 def change_in(scale: Scale, largest: float) -> Quantity:
-    """For differences as the findings give them."""
+    """The axis for differences in the findings' unit."""
     ratios = scale.log and bool(largest > _LARGE_CHANGE)
     return Quantity(
         f"change in {scale.outcome} (%, log scale)" if ratios else f"change in {scale.quantity}", True, ratios

@@ -20,7 +20,7 @@ _OURS, _OTHER = Look(BLUE), Look(RED, "s", hollow=True)
 
 
 def coefficients(model: Model, published: Published, response: str) -> Sketch:
-    """Those of the parameters alone: a feature's are in other units."""
+    """Only the parameters' coefficients, since those of features are in other units."""
     own = [
         bool(term) and all(model.space[name].role == "parameter" for name, _ in term) for term in model.terms
     ]
@@ -95,7 +95,7 @@ def _beside(
 
 
 def modelled(model: Model, response: str) -> str:
-    """The response as the model has it."""
+    """The label of the transformed response, such as `log cost`."""
     power, multiply = model.plan.response.power, model.plan.response.multiply
     factor = f"{multiply:g}".replace("e+0", "e")
     if power == -1:

@@ -40,7 +40,7 @@ def _has_levels(factor: Factor) -> bool:
 
 
 def _shown_levels(values: pd.Series, factor: Factor, position: int = 0) -> tuple[list[str], str]:
-    """By their mean; an ordinal factor's in its own order."""
+    """The levels to show, sorted by their mean, or in their own order if ordinal."""
     means = values.groupby(level=position, sort=False).mean()
     levels, note = marks.extremes(means, marks.MOST_ROWS)
     if isinstance(factor.domain, Levels) and factor.domain.ordered:

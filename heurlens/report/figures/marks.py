@@ -24,11 +24,11 @@ from heurlens.report.style import FAINT, GREY, LINES, PALE, Look, look, shorten
 
 MOST_ROWS = 24
 MOST_SERIES = 4
-"""In one panel. More curves than this get a panel each."""
+"""The most series in one panel. With more, each curve gets its own panel."""
 MOST_CURVES = 15
 _PANEL_COLUMNS = 3
 _ROUGH = 4
-"""Times the width of the narrower intervals."""
+"""An interval this many times wider than the lower quartile may be clipped, if it contains zero."""
 
 Series = Mapping[str, pd.DataFrame]
 
@@ -43,7 +43,7 @@ def level_looks(factor: Factor) -> dict[str, Look]:
 
 
 def group_look(groups: Groups, group: int) -> Look:
-    """A level's own; a range of numbers has that of its place."""
+    """The level's colour and marker. A range of numbers gets them by its position."""
     return level_looks(groups.factor).get(groups.label(group), look(group))
 
 
@@ -57,7 +57,7 @@ def extremes(scores: pd.Series, most: int) -> tuple[list[Any], str]:
 
 
 def reach_of(points: pd.DataFrame) -> float:
-    """How far from zero an axis need go. A rare class's huge interval must not flatten the others."""
+    """How far from zero the axis extends. A rare class's huge interval must not flatten the others."""
     halves = (points["high"] - points["low"]) / 2
     usual = halves[halves > 0].quantile(0.25)
     telling = (points["low"] * points["high"] > 0) | (halves <= _ROUGH * usual)
@@ -66,7 +66,7 @@ def reach_of(points: pd.DataFrame) -> float:
 
 
 def cut_off(points: pd.DataFrame, reach: float) -> pd.DataFrame:
-    """An interval that is cut gets an arrow, by the columns `cut_low` and `cut_high`."""
+    """Clips the intervals at ±`reach`. The columns `cut_low` and `cut_high` say where to draw arrows."""
     ends = points[["low", "high"]].clip(-reach, reach)
     cuts = ends.where(points[["low", "high"]].abs() > reach).add_prefix("cut_")
     return points.mask(points.abs() > reach).assign(**ends, **cuts)
@@ -196,7 +196,7 @@ def _panels(
 
 
 def _two_lines(name: str) -> str:
-    """A long name breaks between its words, also where only a capital parts them."""
+    """Breaks a long name between words, including those of camelCase."""
     words = re.sub(r"(?<=[a-z_])(?=[A-Z])", "\t", shorten(name, 28))
     return "\n".join(textwrap.wrap(words, 17, expand_tabs=False, replace_whitespace=False)).replace("\t", "")
 

@@ -78,5 +78,5 @@ def overview(leading: list[Leading], scale: Scale) -> Sketch:
 
 
 def _signed(leading: Leading, scale: Scale) -> str:
-    """With the digits that the sentences have."""
+    """The effect with its sign, rounded as in the findings' sentences."""
     return ("+" if leading.average.value > 0 else "−") + scale.claim(leading.average)[0].split()[0]

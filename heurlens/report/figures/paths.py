@@ -58,7 +58,7 @@ def ablation(result: Ablation, direction: str) -> Sketch:
     shown = _telling(len(steps), direction == "forward")
     data, steps, repeats, labels = steps, steps.iloc[shown], repeats.iloc[shown], labels[shown]
     rows = np.arange(len(steps))
-    # Real runs cannot be normalised as the forest's costs are, so then only the table has them.
+    # Real runs cannot be normalised like the forest's costs, so draw them only on a relative or raw scale.
     run = "observed" in steps and steps["observed"].notna().any() and result.costs in ("relative", "raw")
 
     def draw(axes: Axes) -> None:
@@ -85,5 +85,5 @@ def ablation(result: Ablation, direction: str) -> Sketch:
 
 
 def _telling(steps: int, forward: bool) -> slice:
-    """Of a long path, the end where the large steps lie."""
+    """The rows of a long path to show: the end with the large steps."""
     return slice(marks.MOST_ROWS) if forward else slice(max(0, steps - marks.MOST_ROWS), None)

@@ -20,12 +20,12 @@ from heurlens.report.style import BLUE, INK, Look
 
 _MOST_RUNS = 1500
 _OUTERMOST = 0.005
-"""The share of the runs, at each end, that is not given room."""
+"""The share of the runs, at each end, that may fall outside the axis."""
 _MEANS: dict[str, Any] = {"marker": "D", "markersize": 3.6, "markeredgewidth": 0.6, "zorder": 3}
 
 
 def behind(contrasts: Contrasts, answer: Answer) -> Sketch:
-    """Along the parameter. For a dependence: two of its groups, along the other factor."""
+    """The runs by the parameter's value. For an interaction: two of its groups, along the other factor."""
     runs, scale, axis, along = contrasts.runs, contrasts.scale, answer.axis, answer.context or answer.axis
     pair = answer.pairs[clearest_change(answer, scale)[0]].tolist() if answer.context else []
     series = {axis.short(group): axis.codes == group for group in pair} or {"": axis.codes >= 0}

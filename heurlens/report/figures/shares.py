@@ -18,7 +18,7 @@ _TICKS = (0, 1, 5, 20, 50, 100)
 
 def shares(importance: Importance) -> Sketch:
     top = importance.table.head(_MOST_EFFECTS)
-    # On a straight scale, one large share would hide all the rest and their floors.
+    # A square-root scale, since on a linear one a large share would hide the rest and their floors.
     roots = np.sqrt(100 * top[["share", "low", "high", "floor"]].clip(lower=0))
     rows, tested = np.arange(len(top)), bool(top["floor"].notna().any())
 

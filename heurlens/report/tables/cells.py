@@ -13,7 +13,7 @@ Columns = list[tuple[str, pd.Series | list[str]]]
 
 
 class Numbers(list[str]):
-    """A column that is spelt already, and is aligned as numbers are."""
+    """A column of numbers that are already formatted as text, to be right-aligned."""
 
 
 def spans(low: pd.Series, high: pd.Series) -> Numbers:
@@ -21,7 +21,7 @@ def spans(low: pd.Series, high: pd.Series) -> Numbers:
 
 
 def tabulate(title: str, reading: str, data: pd.DataFrame, columns: Columns) -> Table:
-    """`columns` are what is shown of the data. One with nothing in it is left out."""
+    """Makes a table. `columns` is what is shown of `data`; empty columns are left out."""
     cells = [(name, list(map(show, column))[:MOST_ROWS], _is_numeric(column)) for name, column in columns]
     cells = [column for column in cells if any(column[1])] or cells
     header, numeric = [name for name, _, _ in cells], [right for _, _, right in cells]

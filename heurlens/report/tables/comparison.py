@@ -69,8 +69,7 @@ def by_class(contest: Contest, data: pd.DataFrame, heading: str) -> Table:
 
 
 def _to_one_place(values: np.ndarray, is_gap: bool) -> list[str]:
-    """With two decimals, or with one from a thousand on, or with as many as three digits of the largest
-    take."""
+    """Gives all the same decimals: one from 1,000 up; else two, or enough for three significant digits."""
     largest = np.abs(values).max().clip(1 if is_gap else 0)
     if not 1e-5 < largest < 1e12:
         return list(map(figure, values))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _LISTED_SHARE = 0.01
 _LISTED = (6, 15)
-"""The fewest and the most effects."""
+"""The fewest and the most effects that are listed."""
 _TESTS = {"cost": "mean cost", "default_cost": "the default's", "p_value": "p"}
 
 
@@ -56,7 +56,7 @@ def _effect_name(key: int | tuple[str, ...]) -> str:
 
 
 def best_settings(tuning: "Tuning") -> Table:
-    """A column a setting, as parameters can be many."""
+    """One column per setting, as parameters can be many."""
     paired = bool(tuning.tests["pairs"].any())
     tests = tuning.tests.dropna(axis=1, how="all").drop(columns=[] if paired else ["pairs"])
     columns: Columns = [("", [*tuning.settings.columns, *(_TESTS.get(name, name) for name in tests)])]

@@ -32,8 +32,7 @@ _FORMS: dict[str | None, str] = {
 
 
 def term_names(model: "Model") -> dict[str, str]:
-    """Each coefficient's name as papers write it: with a number's transformation, and a capitalised level
-    by itself."""
+    """Each coefficient's name as papers write it, such as `log(size)`, or `Greedy` for a level."""
     owners = Counter(level for _, level in {part for term in model.terms for part in term})
 
     def short(basis: Basis, level: str | None) -> str:
