@@ -102,7 +102,7 @@ def comparison(
     return compare_algorithms(first.runs.joined(second.runs) if second else first.runs, options)
 
 
-# It yields to the batches, so that the studies end side by side.
+# Lower priority than the solving batches, so that all studies finish at about the same time.
 @stage("fitting", target="coefficients.csv", priority=5)
 def fit(
     plans: Plans | None = plan.result,

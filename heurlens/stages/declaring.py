@@ -31,7 +31,7 @@ class Source(Generic[T_co]):
 
     @property
     def results(self) -> list[T_co]:
-        """The same for a stage of many jobs: one for each batch of runs, or one for each study."""
+        """Like `result`, for a stage with many jobs: one per batch of runs, or one per study."""
         return cast(list[T_co], self)
 
 
@@ -44,7 +44,7 @@ class Stage(Source[T_co]):
     target: str = ""
     """One of its files, by which Snakemake can be asked for it."""
     provisional: bool = False
-    """A later stage completes its result, and writes the files."""
+    """True if a later stage completes its result, and writes the files."""
     data: tuple[str, ...] = ()
     """Files and folders of the package that it reads, or imports by a name from the config."""
     solves: str = ""
@@ -73,7 +73,7 @@ class Stage(Source[T_co]):
         return list(studies) if self.shared else [study]
 
     def files(self, result: object) -> Files:
-        """A result may itself be the files, or the table that `target` names."""
+        """The files to write. A result may itself be a dict of files, or the table that `target` names."""
         if hasattr(type(result), "to_csv"):
             return {self.target: to_csv(result)}
         return result if isinstance(result, dict) else {} if self.provisional else contents(result)
@@ -89,7 +89,7 @@ def stage(doing: str, **scheduling: Any) -> Callable[[Callable[..., T]], Stage[T
 
 @cache
 def all_stages() -> dict[str, Stage[Any]]:
-    """Those in any module of this folder, by name."""
+    """The stages in all modules of this folder, by name."""
     folder = str(Path(__file__).parent)
     modules = [import_module(f"{__package__}.{module.name}") for module in pkgutil.iter_modules([folder])]
     found: dict[str, Stage[Any]] = {}
@@ -125,7 +125,7 @@ class Results:
         )
 
     def work_ahead(self, *stages: Source[Any]) -> None:
-        """Runs these stages side by side. One that fails does so again when its result is asked for."""
+        """Runs these stages in parallel. An InputError is put off until that stage's result is asked for."""
         known = set(self._known)
 
         def new_results(source: Source[Any]) -> dict[str, object]:
@@ -141,6 +141,6 @@ class Results:
         return [(each, self[each]) for each in all_stages().values() if each in self]
 
     def files(self) -> Files:
-        """Of all those stages."""
+        """The files of every stage that can run."""
         written = spread(lambda pair: pair[0].files(pair[1]), self.run_all())
         return {name: content for files in written for name, content in files.items()}

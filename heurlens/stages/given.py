@@ -1,4 +1,4 @@
-"""What stages are given from outside. A study's config supplies it, or the caller of `heurlens.analyse`."""
+"""The stages' external inputs, from a study's config or from the caller of `heurlens.analyse`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 class Given(Source[T]):
     name: str
     read: "Callable[[Study], T] | None" = None
-    """None if the job supplies it."""
+    """Reads the value from a study. None if the job supplies it."""
     stamp: "Callable[[Study], object] | None" = None
-    """Data that change whenever the value does, if the value itself is not plain data."""
+    """What to fingerprint in place of the value, if the value is not plain data."""
 
 
 class Batch(NamedTuple):
@@ -59,8 +59,8 @@ IMPORTANCE: "Given[ImportanceOptions]" = Given("importance:", lambda study: stud
 REGRESSION: "Given[RegressionOptions]" = Given("regression:", lambda study: study.config.regression)
 REPORT: "Given[ReportOptions]" = Given("report:", lambda study: study.config.report)
 PAINTED: Given[bool] = Given("painted", lambda study: True)
-"""False if one figure is wanted at another size, so that the others need not be painted."""
+"""False skips rendering the figures, when only one is wanted at another size."""
 FOLDER: "Given[ResultsFolder]" = Given("folder")
 BATCH: Given[Batch] = Given("batch")
 DRAWN: Given[None] = Given("drawn settings", lambda study: None)
-"""In place of a list of settings to run."""
+"""Tells a solving stage to draw its settings, in place of a list of them."""

@@ -23,14 +23,14 @@ if TYPE_CHECKING:
     from heurlens.experiment.run_table import SplitRuns
 
 _FOR_ANY_OUTCOME = ("threshold", "margin", "confidence")
-"""The other keys of `regression:` are written for the main outcome."""
+"""The keys of `regression:` that apply to every outcome. The rest apply only to the main one."""
 
 
 @dataclass(frozen=True)
 class Further:
     results: dict[str, Results] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    """On the outcomes that could not be analysed."""
+    """Why some outcomes could not be analysed."""
 
     @property
     def confirmations(self) -> list[Confirmation]:
@@ -60,7 +60,7 @@ def outcomes(
     by_outcome = _by_outcome(list(splits.values()))
 
     def analysed(name: str) -> Results | str:
-        """Or else why not."""
+        """The outcome's results, or the reason why it cannot be analysed."""
         parts = by_outcome[name]
         if not any(each.table.groupby(each.blocks)[name].nunique().max() > 1 for each in parts):
             return f"'{name}' is not analysed, because no setting changed it on any instance."

@@ -1,4 +1,4 @@
-"""The stages that write a study down for readers."""
+"""The stages that describe a study, draw its figures and write the report."""
 
 from __future__ import annotations
 

@@ -30,7 +30,7 @@ _FEWEST_IN_A_CHECK = 12
 
 
 class Conclusion(NamedTuple):
-    """The findings, the advice and the ablation, with what real runs made of the last two."""
+    """The findings, the advice and the ablation, with the verifying runs' results for the last two."""
 
     confirmation: Confirmation | None
     ablation: Ablation
@@ -45,7 +45,7 @@ class Conclusion(NamedTuple):
 
 
 def unverified(results: Results) -> Conclusion:
-    """For runs that have no solver to check the conclusions with."""
+    """The conclusion for a user's table, which has no solver to verify it with."""
     confirmation = results[fit]
     return Conclusion(
         confirmation and confirmation.weighed(results[outcomes].confirmations, {}), results[ablation]
@@ -59,7 +59,7 @@ def list_settings(
     confirmation: Confirmation | None = fit.result,
     path: Ablation = ablation.result,
 ) -> list[Listed]:
-    """Spare instances come first. Where a region has too few of them, the study's own are added."""
+    """The settings to verify, each with its instances: unused ones first, then the study's own."""
     import numpy as np
     import pandas as pd
 
