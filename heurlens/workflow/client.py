@@ -1,4 +1,4 @@
-"""A local job's command. It has `server.py` do the job, and ends as the job does.
+"""A local job's command. It has `server.py` do the job, and exits with its outcome.
 
 It is run as a script with `python -IS`, and imports next to nothing, so that it starts in milliseconds.
 """

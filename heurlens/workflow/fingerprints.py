@@ -76,7 +76,7 @@ def _imported_by(module: str) -> frozenset[Path]:
 
 @cache
 def _direct_imports(file: Path) -> list[Path]:
-    """Also those inside functions. What follows `import` may itself be a module."""
+    """Includes imports inside functions. A name after `import` may itself be a module."""
     lines = _IMPORT.findall(file.read_text(encoding="utf-8"))
     return list(_files_of(f"{module}.{name}" for module, names in lines for name in re.split(r"\W+", names)))
 

@@ -33,7 +33,7 @@ class Job:
     batches: list[Path]
     """The batches of runs that it gathers."""
     batch: tuple[int, int] | None
-    """If it is a batch itself: its number from 1, and of how many."""
+    """If this job is a batch: its number (from 1), and the number of batches."""
     cores: int = 0
     said_at: float = 0.0
 
@@ -90,7 +90,7 @@ class Job:
 
     @property
     def _stop_file(self) -> Path:
-        """One batch leaves it to stop the others of its study."""
+        """A failing batch creates this file to stop the study's other batches."""
         return self.folder.statuses / f"{self.status.study}.stop"
 
     def _count_run(self, share: float, reused: bool) -> None:
@@ -101,9 +101,9 @@ class Job:
                 sys.exit("another batch of this study failed")
 
     def _publish(self, result: object) -> None:
-        """The receipt comes first, so that the files can be withdrawn; the result marks the end."""
+        """The receipt goes first, so that the files can be cleaned up; the result last, to mark success."""
         study, stage, files = self.status.study, self.stage.name, self.stage.files(result)
-        # A job can outlive its workflow, as on a cluster. It must not answer a later one's other request.
+        # On a cluster a job can outlive its workflow, and must not overwrite a later workflow's results.
         if not self.folder.request(study, stage, self.fingerprint).exists():
             sys.exit("a later workflow with another config has withdrawn this job's request")
         if self.batch:

@@ -1,4 +1,4 @@
-"""The lock that a workflow holds. Snakemake's own outlives a kill; the system lets this one go."""
+"""The workflow's lock. Unlike Snakemake's, the operating system releases it after a kill."""
 
 import fcntl
 import os
@@ -9,12 +9,11 @@ from typing import IO
 from heurlens.design.errors import InputError
 
 _ONE_WORKFLOW, _ALIVE = 0, 1
-"""The bytes of the file that are locked.
-Jobs wait for the second, so they never stand in a new workflow's way."""
+"""The two locked bytes. Jobs wait only on the second, so they never block a new workflow."""
 
 
 def hold(path: Path) -> IO[str]:
-    """Closing the file lets it go."""
+    """Takes the lock. Closing the returned file releases it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     file = path.open("a")
     if not _takes(file.fileno(), fcntl.LOCK_EX, _ONE_WORKFLOW):

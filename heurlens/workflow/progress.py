@@ -14,7 +14,7 @@ from heurlens.workflow.status import Status, read_statuses
 
 _PLAIN_LINE_SECONDS = 20
 _SETTLING = 5
-"""Seconds in which loading the solver would swamp an estimate of the time left."""
+"""Seconds before the time left is first estimated, since loading the solver would distort it."""
 
 
 class Load(NamedTuple):

@@ -26,7 +26,7 @@ class Quiet(logging.Filter):
                     handler.addFilter(self)
 
     def start(self) -> None:
-        """From now on jobs run, and the progress display and the summary speak for them."""
+        """Marks the start of the jobs. From here on, only warnings and errors pass."""
         self._started = True
 
     def filter(self, record: logging.LogRecord) -> bool:

@@ -1,9 +1,9 @@
-"""What makes a stage run again.
+"""Decides when a stage runs again.
 
-Snakemake goes by file times, and notices neither an edit to imported code nor, once `.snakemake/` is gone,
-one to the config. So each stage has a fingerprint, and reads a request file.
-While the stage's receipt bears another fingerprint, the request is written anew, and Snakemake sees
-an input that is newer than the outputs.
+Snakemake uses file times, so it misses an edit to imported code and, once `.snakemake/` is gone, an edit to
+the config. So each stage has a fingerprint, reads a request file, and records the fingerprint in a receipt
+when it finishes. If the two fingerprints differ, the request is rewritten, and Snakemake sees an input that
+is newer than the outputs.
 """
 
 import glob
@@ -27,7 +27,7 @@ def read_receipt(folder: ResultsFolder, study: str, stage: str) -> dict[str, Any
 
 
 def _receipt_without_digests(folder: ResultsFolder, study: str, stage: str) -> dict[str, Any]:
-    """As 0.2.0 left it. A file that is no newer than the stage's result has not been edited."""
+    """Reads a receipt from version 0.2.0. A file no newer than the stage's result counts as unedited."""
     names = json.loads((folder.work / study / f"{stage}.receipt").read_bytes())["files"]
     ended = folder.result(study, stage).stat().st_mtime + 2
     paths = {name: folder.public(study) / name for name in names if (folder.public(study) / name).is_file()}
@@ -46,7 +46,7 @@ def is_answered(folder: ResultsFolder, study: str, stage: str, wanted: str) -> b
 def write_request(
     folder: ResultsFolder, study: str, stage: str, wanted: str, content: dict[str, Any]
 ) -> None:
-    # Snakemake passes over a newer input whose checksum it knows, hence the time.
+    # Include the time, since Snakemake ignores a newer input whose checksum is unchanged.
     request = {"study": study, "stage": stage, "fingerprint": wanted, "time": time.time(), **content}
     write_whole(folder.request(study, stage, wanted), json.dumps(request))
 
@@ -68,7 +68,7 @@ def _edited(folder: ResultsFolder, study: str, files: dict[str, str]) -> dict[st
 
 
 def copy_edited_files(folder: ResultsFolder, study: str, stage: str) -> Iterator[Path]:
-    """Snakemake or the stage may be about to replace them. Yields each new copy."""
+    """Backs up the result files that the user edited, before they are replaced. Yields each new copy."""
     for name in _edited(folder, study, read_receipt(folder, study, stage)["files"]):
         path = folder.public(study) / name
         content = path.read_bytes()

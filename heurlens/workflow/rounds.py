@@ -26,14 +26,14 @@ _GOING_ON = "HEURLENS_LATER_ROUND"
 
 @dataclass(frozen=True)
 class Rounds:
-    """The record of the rounds only saves time. Without it, the stored runs lead to the same sizes again."""
+    """Records each round's size. This only saves time: the stored runs would lead to the same sizes."""
 
     project: Project
-    """As the user wrote it."""
+    """The project as the user wrote it, before any runs were added."""
     folder: ResultsFolder
 
     def grown(self) -> Project:
-        """The project at the sizes on record."""
+        """The project, with each study at its latest recorded size."""
         rounds = {}
         for name in self._names:
             self.project.check(self.project.studies[name])
@@ -44,8 +44,7 @@ class Rounds:
         return replace(self.project, rounds=rounds) if rounds else self.project
 
     def forget_if_outdated(self, grown: Project, solvers: Mapping[str, Recognised]) -> bool:
-        """Sizes that were worked out from another solver's runs, or by other code, must not decide this
-        study's."""
+        """Deletes the rounds recorded for another solver version or other code. True if there were any."""
         records = {name: json.loads(self.folder.rounds(name).read_bytes()) for name in grown.rounds}
         outdated = [name for name, record in records.items() if record["basis"] != self._basis(name, solvers)]
         for name in outdated:
@@ -53,7 +52,7 @@ class Rounds:
         return bool(outdated)
 
     def decide(self, grown: Project, name: str, solvers: Mapping[str, Recognised]) -> None:
-        """After a round, from its contrasts."""
+        """Decides from a round's contrasts whether to add runs, and records the decision."""
         compared = fetch(self.folder.result(name, contrasts.name))
         rounds = next_rounds(grown.studies[name], compared)
         record = {"config": self._config(name), "basis": self._basis(name, solvers), "rounds": rounds}
@@ -87,7 +86,7 @@ class Tally(NamedTuple):
 
 
 def earlier_rounds() -> Tally | None:
-    """None in the first round, which alone acts on --new-solver and --forceall."""
+    """The earlier rounds' tally. None in the first round, which alone acts on --new-solver and --forceall."""
     process, *told = json.loads(os.environ.get(_GOING_ON, "[0]"))
     return Tally(*told) if process == os.getpid() else None
 

@@ -18,11 +18,11 @@ class Rule:
     folder: ResultsFolder
     studies: list[str]
     fingerprints: Callable[[], Fingerprints]
-    """They wait for the solvers to be recognised, which only a real run should do."""
+    """Lazy, since it identifies the solvers' versions, which may replay runs."""
     sizes: Mapping[tuple[str, str], Size]
     """By study and split."""
     cores: int
-    """0 on a cluster."""
+    """The number of local cores; 0 on a cluster."""
 
     @property
     def _study(self) -> str:

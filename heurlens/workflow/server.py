@@ -35,7 +35,7 @@ _LATER = (
     "heurlens.analysis.model.fitting", "heurlens.analysis.advice.choosing", "heurlens.report.exhibits",
     "matplotlib.backends.backend_pdf", "heurlens.report.page",
 )  # fmt: skip
-"""Modules to import and functions to call. The later ones are taken one by one, while no job is waiting."""
+"""What the server preloads: modules and functions. `_LATER` is loaded only while no job is waiting."""
 _PYTHON = (sys.executable, "-P", "-m")  # -P keeps the user's files off the import path
 _FORKS = sys.platform == "linux"
 
@@ -63,7 +63,7 @@ def serving() -> Iterator[None]:
 
 
 def _serve(folder: Path, listener: socket.socket) -> socket.socket:
-    """Returns only in a forked process, with the connection to its job's client."""
+    """Accepts jobs. Returns only in a forked child, with the connection to that job's client."""
     usual, waiting = signal.signal(signal.SIGINT, signal.SIG_IGN), [*_FIRST, *_LATER]
     while True:
         ready = select.select([sys.stdin, listener], [], [], 0 if waiting else 1)[0]
@@ -88,7 +88,7 @@ def _serve(folder: Path, listener: socket.socket) -> socket.socket:
 
 
 def _perform(connection: socket.socket) -> None:
-    """In the client's place: with its streams, environment and working folder."""
+    """Runs the job with the client's streams, environment and working folder."""
     for stream, given in enumerate(socket.recv_fds(connection, 1, 3)[1]):
         os.dup2(given, stream)
         os.close(given)

@@ -12,7 +12,7 @@ from heurlens.experiment.study import Study
 from heurlens.workflow.progress import Load
 
 _WAVES = 3
-"""Batches per core. More would even out the end of the run, but each batch has to load its solver."""
+"""Batches per core. More would balance the load better, but each batch has to load its solver."""
 _SHORTEST_LOCAL = 2.0
 """Seconds. Loading a built-in solver takes about a seventh of this."""
 _SHORTEST_QUEUED = 120.0
@@ -22,7 +22,7 @@ _LONGEST_QUEUED = 3600.0
 _MAX_BATCHES = 1000
 
 _LONGEST_BOUND = 11 * 3600.0
-"""With its margin, such a job fits a partition of twelve hours."""
+"""Seconds, if every run hits its time limit. With a margin, the job fits a 12-hour partition."""
 _OUTLINES = 100
 
 
@@ -35,7 +35,7 @@ class Size:
 
 
 def expected_loads(study: Study, trial: Sample) -> tuple[dict[str, Load], bool]:
-    """Each split's load, and whether its seconds are an estimate rather than the time limit's bound."""
+    """Each split's load, and whether its time is an estimate (True) or the bound from the time limit."""
     entries, source = trial.entries[EXPLORE], study.instances
     if isinstance(source, Generated):
         entries = source.outlines(entries[0], min(source.counts[EXPLORE], _OUTLINES))
@@ -57,7 +57,7 @@ def size_of(load: Load, known: bool, all_seconds: float, slots: int, queued: boo
         else:  # a small split uses every core too, since later stages wait for it
             length = max(min(even, load.seconds / slots), _SHORTEST_LOCAL)
         batches = math.ceil(load.seconds / length)
-    else:  # every run may meet the time limit
+    else:  # no estimate, so assume that every run hits the time limit
         batches = max(slots, math.ceil(load.seconds / _LONGEST_BOUND) if queued else 0)
     batches = max(1, min(batches, load.runs, _MAX_BATCHES))
     seconds = load.seconds * math.ceil(load.runs / batches) / max(load.runs, 1)

@@ -1,4 +1,4 @@
-"""What the workflow settles about each study's solver before any job starts."""
+"""Identifies the version of each study's solver, before any job starts."""
 
 from dataclasses import replace
 
@@ -22,8 +22,8 @@ def recognise_solvers(project: Project, occasion: Occasion, dry: bool) -> dict[s
     for name, each in recognitions.items():
         with located(name):
             found[name] = each.decide()
-    # --new-solver answers the studies in doubt. If there are none, it means them all, unless it is going on
-    # after an interruption.
+    # --new-solver applies to the studies whose solver may have changed. If there are none, it applies to all,
+    # unless this resumes an interrupted --new-solver.
     if occasion.answer == "new":
         if not folder.renewing.exists() and all(each.version.folder in stored for each in found.values()):
             for name, each in recognitions.items():

@@ -29,7 +29,7 @@ class Status:
             self.solved, self.solved_share = self.solved + 1, self.solved_share + share
 
     def write(self, path: Path) -> None:
-        with suppress(OSError):  # progress is never worth a job
+        with suppress(OSError):  # a failed progress update must not fail the job
             path.write_text(json.dumps(asdict(self)))
 
 

@@ -1,4 +1,4 @@
-"""The closing words of a workflow."""
+"""The message that a workflow prints when it ends."""
 
 import os
 import shutil

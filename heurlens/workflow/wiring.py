@@ -40,7 +40,7 @@ from heurlens.workflow.summary import failure_summary, success_summary
 class Pipeline:
     def __init__(self, workflow: Any) -> None:
         self._quiet, self._so_far = Quiet(workflow), earlier_rounds() or Tally()
-        # Snakemake gives a local run cores alone, and a cluster run a number of jobs, which no cores cap.
+        # Snakemake sets `_nodes` (the number of jobs) only on a cluster, where `_cores` does not limit it.
         nodes, cores = (workflow.global_resources[name].value for name in ("_nodes", "_cores"))
         # A cluster's job starts Snakemake again, on one rule.
         self._is_job, self._server = not workflow.is_main_process, ExitStack()
@@ -103,7 +103,7 @@ class Pipeline:
         return done
 
     def _next_round(self) -> None:
-        """Unless the targets that the user named stopped short of the contrasts."""
+        """Starts the next round, unless the user's targets did not include the contrasts."""
         wanted = {name: self._wanted(name, contrasts.name) for name in self._growing}
         ready = [
             name for name in wanted if requests.is_answered(self.folder, name, contrasts.name, wanted[name])
@@ -176,9 +176,9 @@ class Pipeline:
 
     @property
     def results(self) -> list[str]:
-        """Every stage's result. Snakemake would not miss one that only a finished stage reads.
+        """Every stage's result, since Snakemake would not rebuild one that only finished stages read.
 
-        While a study may still grow, only what decides that.
+        While `precision` may still add runs, only the contrasts, which decide that.
         """
         if self._growing:
             return [str(self.folder.result(name, contrasts.name)) for name in self._growing]
@@ -258,7 +258,7 @@ class Pipeline:
 
 
 def _as_rules_spell_it(results: Path) -> Path:
-    """From the working folder if it lies there, so that `snakemake results/report.html` finds its rule."""
+    """Makes the path relative if possible, so that `snakemake results/report.html` finds its rule."""
     spelt = results.relative_to(Path.cwd()) if Path.cwd() in results.parents else results
     if {"{", "}"} & set(str(spelt)):
         raise InputError(f"Snakemake takes the braces in {spelt} for a wildcard; use another results folder")
