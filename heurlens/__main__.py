@@ -1,7 +1,7 @@
 import sys
 
 if not sys.flags.safe_path:
-    del sys.path[0]  # or a file of the user's, such as random.py, would stand in for a library
+    del sys.path[0]  # or a user's file, such as random.py, would shadow a library
 
 from heurlens.cli.app import main
 

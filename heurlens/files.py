@@ -1,4 +1,4 @@
-"""Writing files so that a reader, or a run that was killed, never meets half of one."""
+"""Atomic writes, so that neither a reader nor a killed run ever sees half a file."""
 
 import hashlib
 import pickle
@@ -39,5 +39,5 @@ def digest_of(content: str | bytes) -> str:
 
 
 def digests_of(files: Mapping[str, str | bytes]) -> dict[str, str]:
-    """What we wrote, by which a user's later edit can be told."""
+    """Hashes of the files that we wrote, to detect a user's later edits."""
     return {name: digest_of(content) for name, content in files.items()}

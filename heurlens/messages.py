@@ -1,4 +1,4 @@
-"""Which errors are the user's to mend, and so get a message and no traceback."""
+"""Which errors are the user's to fix, and so get a message and no traceback."""
 
 import sys
 from collections.abc import Iterator

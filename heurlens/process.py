@@ -1,4 +1,4 @@
-"""Settings for a process that is heurlens's own. The Python functions leave their caller's process alone."""
+"""Settings for processes that heurlens starts. The Python API leaves its caller's process alone."""
 
 import atexit
 import gc
@@ -20,6 +20,6 @@ def collect_as_usual() -> None:
 
 
 def collect_seldom() -> None:
-    """Importing and drawing make many objects and little garbage, and at the end all goes anyway."""
+    """Saves time: importing and drawing make many objects but little garbage."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)

@@ -9,10 +9,10 @@ from heurlens.design.spreadsheet import to_csv
 from heurlens.files import write_whole
 
 FORMAT_VERSION = 1
-"""Of a study's result files. Raise it, with a migration, when an older release's files would be misread."""
+"""The result files' version. Raise it, with a migration, when an older release's files would be misread."""
 
 Files = dict[str, str | bytes]
-"""Contents by path, from a study's results folder."""
+"""File contents, by path relative to a study's results folder."""
 
 _PACKAGES = ("heurlens", "numba", "numpy", "pandas", "scipy")
 
