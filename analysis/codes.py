@@ -22,14 +22,18 @@ def row_codes(table: pd.DataFrame) -> Ints:
     return combination_codes((pd.factorize(column)[0] + 1 for _, column in table.items()), len(table))
 
 
+def first_rows(codes: Ints) -> Ints:
+    """For each code in rising order, the first row that has it."""
+    return np.unique(codes, return_index=True)[1]
+
+
 def rows_by_code(codes: Ints) -> list[Ints]:
     return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
 
 
 def constant_within(matrix: Floats, codes: Ints) -> Mask:
     """For each column, whether rows with the same code agree in it."""
-    first = np.unique(codes, return_index=True)[1]
-    return np.asarray((matrix[first][codes] == matrix).all(axis=0))
+    return np.asarray((matrix[first_rows(codes)][codes] == matrix).all(axis=0))
 
 
 def sums_within(values: Floats, codes: Ints, weights: Floats | None = None) -> Floats:

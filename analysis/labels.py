@@ -35,9 +35,9 @@ def find_column(table: pd.DataFrame, name: object) -> str:
 
 def with_plain_labels(table: pd.DataFrame) -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame):
-        raise InputError(f"the runs are a {type(table).__name__}; give a DataFrame with a row a run")
+        raise InputError(f"the runs are a {type(table).__name__}; give a DataFrame with one row per run")
     if table.empty:
-        raise InputError("the table holds no runs; give a row a run")
+        raise InputError("the table holds no runs; give one row per run")
     table = table.rename(columns=str)
     named_index = [name for name in table.index.names if name is not None and name not in table]
     table = (table.reset_index(named_index) if named_index else table).reset_index(drop=True)

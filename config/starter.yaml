@@ -10,11 +10,11 @@ studies:
     #                                        # and prints the cost
     #   solver: {function: "my_module:solve"}   # solve(instance, setting, seed) returns the cost
     solver: ils
-    budget: 200 * jobs * machines # iterations a run; remove it if your solver decides for itself
+    budget: 200 * jobs * machines # iterations per run. A command gets it as a fifth argument: remove it if yours takes none
 
     # The instances. For your own, use these keys instead:
     #   files: data/*.txt
-    #   features: data/features.csv   # a column `instance` of file names, and a column a feature
+    #   features: data/features.csv   # a column `instance` of file names, and one column per feature
     instances:
       generator: upmsp
       count: 60 # for exploring, and as many again for confirming

@@ -9,7 +9,7 @@ import numpy as np
 from heurlens.analysis.advice.objections import Objections
 from heurlens.analysis.advice.settings import usual_setting
 from heurlens.analysis.arrays import Floats, Ints, Mask
-from heurlens.analysis.codes import combination_codes, rows_by_code
+from heurlens.analysis.codes import combination_codes, first_rows, rows_by_code
 from heurlens.analysis.contrasts.adjusting import steps_for
 from heurlens.analysis.contrasts.asking import Contrasts
 from heurlens.analysis.contrasts.dependent import crossed
@@ -45,7 +45,7 @@ class Predictor:
         runs, scale = self.contrasts.runs, self.contrasts.scale
         count = steps_for(runs, len(self.varied))
         self.axes = [groups for name in self.varied for groups in grouped(runs, self.space[name], count)]
-        self.usual, self._firsts = usual_setting(runs), np.unique(runs.units, return_index=True)[1]
+        self.usual, self._firsts = usual_setting(runs), first_rows(runs.units)
         terms = [*zip(self.axes), *self._interactions(min(count, _STEPS_IN_AN_INTERACTION))]
         ends = np.cumsum([width(term) for term in terms])
         self._terms = terms[: max(len(self.axes), int((ends <= _MOST_COLUMNS).sum()))]
@@ -196,7 +196,7 @@ class Predictor:
     def best(self, instances: Mask) -> Choice | None:
         """Steepest descent from the best sampled setting: fewest objections first, then lowest cost."""
         codes = [np.where(axis.codes < 0, 0, axis.codes) for axis in self.axes]
-        runs = np.unique(combination_codes(codes, len(codes[0])), return_index=True)[1][:_STARTS]
+        runs = first_rows(combination_codes(codes, len(codes[0])))[:_STARTS]
         choices: list[Choice] = list(map(tuple, np.array(codes).T[runs].tolist()))
         seen: list[Choice] = []
         while True:

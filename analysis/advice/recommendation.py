@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.advice.regions import Region, within
-from heurlens.analysis.codes import row_codes
+from heurlens.analysis.codes import first_rows, row_codes
 from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.model.intervals import Intervals
 from heurlens.analysis.runs import Runs
@@ -64,7 +64,7 @@ class Advice:
         `runs` are those that the advice came from.
         """
         cases = row_codes(costs[["instance", *(factor.name for factor in runs.space.contexts)]])
-        instances = costs.iloc[np.unique(cases, return_index=True)[1]].reset_index(drop=True)
+        instances = costs.iloc[first_rows(cases)].reset_index(drop=True)
         # After this, NaN is a run that was not made.
         table = costs["cost"].fillna(np.inf).groupby([cases, costs["setting"]]).mean().unstack()
         table = table.reindex(columns=range(len(self.settings))).set_axis(instances["instance"])
@@ -78,16 +78,10 @@ class Advice:
     def _observed(
         self, one: Recommendation, pairs: pd.DataFrame, family_of: Mapping[str, str]
     ) -> Recommendation:
-        from scipy.special import stdtrit
-
         if pairs.empty or (self.scale.log and pairs.min(axis=None) <= 0):
             return one
         measured = np.log(pairs) if self.scale.log else pairs
-        differences = (
-            (measured.iloc[:, 0] - measured.iloc[:, 1]).groupby(lambda name: family_of.get(name, name)).mean()
-        )
-        half = stdtrit(len(differences) - 1, (1 + self.confidence) / 2) * differences.sem()
-        found = Intervals(np.asarray(differences.mean()), half)
+        found = Intervals.of_mean(measured.iloc[:, 0] - measured.iloc[:, 1], family_of, self.confidence)
         return replace(one, observed=found, checked_on=pairs.index.nunique())
 
     def is_borne_out(self, one: Recommendation) -> bool:

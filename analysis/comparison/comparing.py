@@ -7,6 +7,7 @@ from html import escape
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.codes import first_rows
 from heurlens.analysis.comparison.contest import Contest
 from heurlens.analysis.comparison.sentences import describe
 from heurlens.analysis.contrasts.asking import feature_groups
@@ -154,9 +155,7 @@ def compare_algorithms(runs: Runs, options: RegressionOptions) -> Comparison | N
 def algorithm_names(runs: Runs) -> pd.Categorical:
     """Each run's algorithm: the values of the parameters that vary."""
     varied = [each.name for each in runs.space.parameters if runs.table[each.name].nunique(dropna=False) > 1]
-    settings = (
-        runs.table[varied].iloc[np.unique(runs.setting_codes, return_index=True)[1]].reset_index(drop=True)
-    )
+    settings = runs.table[varied].iloc[first_rows(runs.setting_codes)].reset_index(drop=True)
     words = [level for name in varied for level in settings[name].dropna().unique() if isinstance(level, str)]
 
     def label(name: str, value: Value) -> str:
@@ -175,7 +174,7 @@ def _classes(runs: Runs, contest: Contest) -> pd.Series:
 
     Without one, by ranges of a numeric feature: one along which the ranks clearly change, or else the first.
     """
-    firsts = runs.table.iloc[np.sort(np.unique(runs.instance_codes, return_index=True)[1])]
+    firsts = runs.table.iloc[np.sort(first_rows(runs.instance_codes))]
 
     def labelled(groups: Groups) -> pd.Series:
         labels = [groups.phrase(at) if groups.bounds else groups.label(at) for at in range(len(groups))]

@@ -9,6 +9,7 @@ import numpy as np
 from heurlens.analysis.arrays import Floats
 from heurlens.analysis.codes import centred_within
 from heurlens.analysis.contrasts.censoring import Completed, complete
+from heurlens.analysis.contrasts.dependent import cell_codes
 from heurlens.analysis.contrasts.groups import Groups, grouped
 from heurlens.analysis.contrasts.working_model import Term, WorkingModel, columns, width
 from heurlens.analysis.runs import Runs
@@ -83,7 +84,7 @@ def _strongest(pairs: list[tuple[Groups, Groups]], singles: WorkingModel, runs: 
     residuals = singles.residuals / (np.abs(singles.y).max() or 1)
 
     def mean_square(pair: tuple[Groups, Groups]) -> float:
-        cells = (pair[0].codes + 1) * (len(pair[1]) + 1) + pair[1].codes + 1
+        cells = cell_codes(*pair)
         sums, sizes = np.bincount(cells, residuals), np.bincount(cells)
         return float((sums**2 / sizes.clip(1)).sum() / ((len(pair[0]) - 1) * (len(pair[1]) - 1)))
 

@@ -5,7 +5,7 @@ from itertools import combinations, product
 import numpy as np
 
 from heurlens.analysis.arrays import Ints, Mask
-from heurlens.analysis.codes import combination_codes
+from heurlens.analysis.codes import combination_codes, first_rows
 from heurlens.analysis.contrasts.groups import Groups
 from heurlens.analysis.runs import Runs
 
@@ -23,14 +23,14 @@ def dependent_on(
 ) -> dict[Key, list[Groups]]:
     """For each parameter, the factors tied to it by a rule or significantly associated with it."""
     # Count each draw once: repeating it with other seeds, budgets or instances adds no evidence.
-    draws = _firsts(combination_codes([runs.units, runs.setting_codes], len(runs)))
+    draws = first_rows(combination_codes([runs.units, runs.setting_codes], len(runs)))
     apart = (
-        _firsts(combination_codes([runs.families, runs.setting_codes], len(runs)))
+        first_rows(combination_codes([runs.families, runs.setting_codes], len(runs)))
         if runs.space.contexts
         else draws
     )
     planned = runs.design.crossed and not settings_are_a_sample
-    settings = _firsts(runs.setting_codes) if planned or settings_are_a_sample else apart
+    settings = first_rows(runs.setting_codes) if planned or settings_are_a_sample else apart
     found: dict[Key, list[Groups]] = {groups.key: [] for groups in parameters}
     for first, second in combinations(parameters, 2):
         ruled = any({first.name, second.name} <= rule.names for rule in runs.space.forbidden)
@@ -45,12 +45,15 @@ def dependent_on(
     return found
 
 
+def cell_codes(first: Groups, second: Groups) -> Ints:
+    """Each run's pair of groups as one number. Being in no group counts as a group, which comes first."""
+    return (first.codes + 1) * (len(second) + 1) + second.codes + 1
+
+
 def crossed(first: Groups, second: Groups, rows: Ints | Mask | slice = slice(None)) -> Ints:
     """How many of these runs have each pair of groups."""
-    cells = (first.codes[rows] + 1) * (len(second) + 1) + second.codes[rows] + 1
-    return np.bincount(cells, minlength=(len(first) + 1) * (len(second) + 1)).reshape(len(first) + 1, -1)[
-        1:, 1:
-    ]
+    counts = np.bincount(cell_codes(first, second)[rows], minlength=(len(first) + 1) * (len(second) + 1))
+    return counts.reshape(len(first) + 1, -1)[1:, 1:]
 
 
 def has_results(runs: Runs, parameter: Groups) -> Mask:
@@ -67,10 +70,6 @@ def follows(other: Groups, parameter: Groups) -> bool:
     """Whether the parameter's value decides the other's."""
     met = crossed(parameter, other) > 0
     return bool((met.sum(axis=1) <= 1).all())
-
-
-def _firsts(codes: Ints) -> Ints:
-    return np.unique(codes, return_index=True)[1]
 
 
 def _associated(counts: Ints, planned: bool) -> bool:

@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.codes import first_rows
 from heurlens.analysis.plan.basis import numbers
 from heurlens.analysis.runs import Runs
 from heurlens.analysis.wording import amount, levels, listed, stretch
@@ -126,7 +127,7 @@ def grouped(runs: Runs, factor: Factor, count: int) -> list[Groups]:
     column, domain = runs.table[factor.name], factor.domain
     if is_numeric(factor):
         x = numbers(column)
-        counted = x[np.unique(runs.units, return_index=True)[1]] if factor.role == "feature" else x
+        counted = x[first_rows(runs.units)] if factor.role == "feature" else x
         found = [by_cuts(factor, x, _even_cuts(counted[~np.isnan(counted)], count))]
     else:
         assert isinstance(domain, Levels)

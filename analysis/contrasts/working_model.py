@@ -12,12 +12,12 @@ import numpy as np
 from heurlens.analysis.arrays import Floats, Ints
 from heurlens.analysis.codes import centred_within, sums_within
 from heurlens.analysis.contrasts.groups import Groups
+from heurlens.analysis.folds import held_out_fits
 
 Term = tuple[Groups, ...]
 """One factor, or several that interact."""
 
 _ROUNDS = 8
-_FOLDS = 10
 _LEAST_PENALTY = 1e-7
 """As a share of the runs. It keeps the equations solvable when the costs have no noise."""
 
@@ -99,11 +99,8 @@ class WorkingModel:
     def held_out(self, clusters: Ints) -> Floats:
         """(runs, terms): each term's part of the cost, fitted without the fold of the run's cluster."""
         starts = np.cumsum([0, *map(width, self.terms)])[:-1]
-        whole, moments = self.gram + np.diag(self.penalties), self.x.T @ self.y
+        whole = self.gram + np.diag(self.penalties)
         parts = np.zeros((len(self.y), len(self.terms)))
-        for fold in range(min(_FOLDS, clusters.max() + 1) if self.terms else 0):
-            out = clusters % _FOLDS == fold
-            x = self.x[out]
-            beta = np.linalg.solve(whole - x.T @ x, moments - x.T @ self.y[out])
-            parts[out] = np.add.reduceat(x * beta, starts, axis=1)
+        for out, beta in held_out_fits(self.x, self.y, whole, clusters) if self.terms else ():
+            parts[out] = np.add.reduceat(self.x[out] * beta, starts, axis=1)
         return parts

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from html import escape
 
 import numpy as np
@@ -13,7 +13,7 @@ from heurlens.analysis.findings.averages import at_an_end, on_average
 from heurlens.analysis.findings.dependences import in_context, in_every_context
 from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.findings.sentence import EFFECT_KINDS, Finding
-from heurlens.analysis.findings.verdicts import CONFIRMED, UNTESTED, Verdict, summary
+from heurlens.analysis.findings.verdicts import UNTESTED, Verdict, never_finished, summary
 from heurlens.analysis.plan.plan import Effect, effect_name, times
 from heurlens.analysis.wording import counted, escaped, listed
 from heurlens.design.regression_options import Effects
@@ -57,9 +57,7 @@ def summarise(contrasts: Contrasts, verdicts: list[Verdict], explored: Effects) 
     pointed_to = [v for v in verdicts if effect_name(v.effect) in wanted]
     contexts = [factor.name for factor in contrasts.runs.space.contexts]
     closing = [each for name in contexts for each in in_every_context(contrasts, name)]
-    opening = list(_never_finished(contrasts))[:_MOST_ON_CONTEXTS]
-    hopeless = {each.effect for each in opening}
-    verdicts = [replace(each, verdict=CONFIRMED) if each.effect in hopeless else each for each in verdicts]
+    opening = list(never_finished(contrasts))[:_MOST_ON_CONTEXTS]
     closing += summary(verdicts, pointed_to, scale)
     # The user set a context to learn what it does, so larger effects do not crowd those sentences out.
     found = list(_all_findings(contrasts))
@@ -88,24 +86,6 @@ def summarise(contrasts: Contrasts, verdicts: list[Verdict], explored: Effects) 
         columns=["effect", "explored", "verdict", "at_most", "unit", "more_instances"],
     )
     return Findings(_preamble(contrasts), pd.DataFrame(rows), judged)
-
-
-def _never_finished(contrasts: Contrasts) -> Iterator[Finding]:
-    """Reports a group that almost never finished, if the others' time-out rate cannot explain that."""
-    censored = contrasts.runs.censored
-    for axis, group in contrasts.never_finished:
-        own, others = axis.codes == group, censored[(axis.codes >= 0) & (axis.codes != group)].mean()
-        finished, count = int((own & ~censored).sum()), len(np.unique(contrasts.runs.families[own]))
-        if count * others ** (count - 1) < (1 - contrasts.confidence) / 10:
-            share = (
-                f"{finished or 'none'} of the {own.sum():,} runs finished, against {1 - others:.0%} of the "
-                "others"
-            )
-            yield Finding(
-                "difference",
-                (axis.name,),
-                f"With {axis.phrase(group)}, {share}, so no ratio of times can be given.",
-            )
 
 
 def _all_findings(contrasts: Contrasts) -> Iterator[Finding]:

@@ -37,8 +37,9 @@ def judge(contrasts: Contrasts) -> list[Verdict]:
     tested: dict[Effect, list[Intervals]] = {(f.name,): [] for f in runs.space.parameters if not f.constant}
     for answer in contrasts.answers:
         tested.setdefault(answer.effect, []).append(answer.changes)
-    # A steep end of a range can confirm an effect, but has too few runs to bound its size.
-    steep = {end.effect for end in contrasts.ends if scale.stated(end.changes).any()}
+    # A steep end of a range, or a level that never finishes, confirms an effect but does not bound its size.
+    unbounded = {end.effect for end in contrasts.ends if scale.stated(end.changes).any()}
+    unbounded |= {finding.effect for finding in never_finished(contrasts)}
     verdicts, units = [], runs.distinct_instances if runs.space.contexts else runs.unit_count
     for effect, parts in tested.items():
         value, half = (
@@ -46,7 +47,7 @@ def judge(contrasts: Contrasts) -> list[Verdict]:
         )
         found = Intervals(value, half)[np.isfinite(value)]
         at_most = float(found.most.max(initial=0))
-        if effect in steep or scale.stated(found).any():
+        if effect in unbounded or scale.stated(found).any():
             verdicts.append(Verdict(effect, CONFIRMED, at_most))
         elif not len(found.value):
             verdicts.append(Verdict(effect, UNTESTED))
@@ -56,6 +57,24 @@ def judge(contrasts: Contrasts) -> list[Verdict]:
             growth = (float(found.half.max()) / scale.margin) ** 2 if scale.margin else math.inf
             verdicts.append(Verdict(effect, OPEN, at_most, rounded_up(units * max(growth - 1, 0))))
     return verdicts
+
+
+def never_finished(contrasts: Contrasts) -> Iterator[Finding]:
+    """Reports a group that almost never finished, if the others' time-out rate cannot explain that."""
+    censored = contrasts.runs.censored
+    for axis, group in contrasts.never_finished:
+        own, others = axis.codes == group, censored[(axis.codes >= 0) & (axis.codes != group)].mean()
+        finished, count = int((own & ~censored).sum()), len(np.unique(contrasts.runs.families[own]))
+        if count * others ** (count - 1) < (1 - contrasts.confidence) / 10:
+            share = (
+                f"{finished or 'none'} of the {own.sum():,} runs finished, against {1 - others:.0%} of the "
+                "others"
+            )
+            yield Finding(
+                "difference",
+                (axis.name,),
+                f"With {axis.phrase(group)}, {share}, so no ratio of times can be given.",
+            )
 
 
 def summary(verdicts: list[Verdict], explored: list[Verdict], scale: Scale) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.arrays import Floats
-from heurlens.analysis.codes import centred_within
+from heurlens.analysis.codes import centred_within, first_rows
 from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.importance.coded import CodedRuns, code_runs
 from heurlens.analysis.importance.forest import Forest, deviation
@@ -88,7 +88,7 @@ def endpoints(runs: Runs, options: ImportanceOptions, seed: int) -> tuple[Settin
         source = None
     if source is None or target is None:
         rng = np.random.default_rng(seed)
-        rows = np.unique(runs.setting_codes, return_index=True)[1]
+        rows = first_rows(runs.setting_codes)
         # The most-run settings first: in a tuner's log they are the best.
         rows = rows[np.lexsort([rng.random(len(rows)), -np.bincount(runs.setting_codes)])[:_CANDIDATES]]
         tried = runs.rows(rows).settings

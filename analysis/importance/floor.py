@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from heurlens.analysis.arrays import Floats, Ints
-from heurlens.analysis.codes import combination_codes
+from heurlens.analysis.codes import combination_codes, first_rows
 from heurlens.analysis.importance.coded import CodedRuns
 from heurlens.analysis.importance.forest import Forest
 from heurlens.analysis.importance.grid import FREE, Axis
@@ -119,7 +119,7 @@ def _main_effect(coded: CodedRuns, forest: Forest, axis: Axis) -> Floats:
         width = 1 if column.nominal else len(column.mass) // _STEPS + 1
         points[:, index] = coded.cells[index] // width * width + width // 2
     codes = combination_codes([points[:, index] for index in axis.columns], len(coded))
-    return np.asarray(forest.average(points[np.unique(codes, return_index=True)[1]]).mean(axis=0)[codes])
+    return np.asarray(forest.average(points[first_rows(codes)]).mean(axis=0)[codes])
 
 
 def _shuffled(coded: CodedRuns, blocks: list[_Block], rng: np.random.Generator) -> CodedRuns:

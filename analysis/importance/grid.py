@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from heurlens.analysis.arrays import Floats, Ints, Mask
+from heurlens.analysis.codes import first_rows
 from heurlens.analysis.runs import Runs
 from heurlens.design.distributions import read_value
 from heurlens.design.domains import Levels, Range
@@ -132,7 +133,7 @@ def lay_out(
     """The grid, and each run's cells: (columns, runs). Columns are sorted by name."""
     factors = sorted(factors, key=lambda factor: factor.name)
     # A feature counts once per instance, however many runs that has.
-    once = np.unique(runs.instance_codes, return_index=True)[1] if runs.instance else np.arange(len(runs))
+    once = first_rows(runs.instance_codes) if runs.instance else np.arange(len(runs))
     columns, cells = zip(*(_column(runs, factor, once, uniform, rng) for factor in factors), strict=True)
     names, table = [factor.name for factor in factors], np.array(cells)
     joint = [_joint_axis(sorted(group), names, table[:, once], rng) for group in groups]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from heurlens.analysis.arrays import Floats
 from heurlens.analysis.findings.scale import Scale
+from heurlens.analysis.model.intervals import Intervals
 
 
 def gains(costs: Floats) -> Floats:
@@ -23,8 +24,6 @@ def observe_steps(
 
     Settings are compared on the same instances.
     """
-    from scipy.special import stdtrit
-
     finite = costs[np.isfinite(costs["cost"].astype(float))]
     wide = finite.pivot_table(index="instance", columns="setting", values="cost", observed=True).dropna()
     notes = []
@@ -34,15 +33,15 @@ def observe_steps(
         )
     if wide.empty or 0 not in wide or (scale.log and wide.min(axis=None) <= 0):
         return dict.fromkeys(["observed", "low", "high", "observed_gain"], np.full(len(steps), np.nan)), notes
-    measured = (np.log(wide) if scale.log else wide).groupby(lambda name: family_of.get(name, name)).mean()
+    measured = np.log(wide) if scale.log else wide
     change = measured.sub(measured[0], axis=0).reindex(columns=steps["setting"])
-    mean, margin = change.mean().to_numpy(), stdtrit(len(change) - 1, 0.975) * change.sem().to_numpy()
+    found = Intervals.of_mean(change, family_of, 0.95)
     gain = (
-        pd.Series(mean, steps.index)
+        pd.Series(found.value, steps.index)
         .groupby(steps["direction"])
         .transform(lambda path: gains(path.to_numpy()))
     )
-    ends = {"observed": mean, "low": mean - margin, "high": mean + margin}
+    ends = {"observed": found.value, "low": found.low, "high": found.high}
     return {name: scale.shown(values) for name, values in ends.items()} | {
         "observed_gain": gain.to_numpy()
     }, notes

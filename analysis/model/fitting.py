@@ -47,7 +47,7 @@ def fit_plan(frozen: Plan, runs: Runs, confidence: float) -> Model:
     surface = Surface(
         terms, plan.response, fit, kept, aliases, _lack_of_fit(terms, kept, fit, runs), runs.is_yes_no
     )
-    instances, scope = comparable_instances(runs)
+    instances, _ = comparable_instances(runs)
     # Working and Hotelling's band: a difference is a sum over this many functions of the features.
     dimensions = 1 + sum(len(terms[name].labels) for name in plan.moderators)
     return Model(
@@ -55,7 +55,6 @@ def fit_plan(frozen: Plan, runs: Runs, confidence: float) -> Model:
         runs.space,
         surface,
         instances,
-        scope,
         _some_settings(runs),
         positive=bool(cost.min() > 0),
         pointwise=float(stdtrit(surface.usual_df, (1 + confidence) / 2)),

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.arrays import Floats
+from heurlens.analysis.codes import first_rows
 from heurlens.analysis.plan.basis import Basis, numbers
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Range
@@ -18,7 +19,7 @@ _NEARLY = 0.005
 
 def instances_of(runs: Runs) -> pd.DataFrame:
     """The features, one row per instance."""
-    first = np.unique(runs.units, return_index=True)[1]
+    first = first_rows(runs.units)
     return runs.table.iloc[first][[factor.name for factor in runs.space.features]].reset_index(drop=True)
 
 

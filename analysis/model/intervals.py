@@ -1,6 +1,6 @@
 """Estimates with their gradients, and intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +37,15 @@ class Intervals:
 
     value: Floats
     half: Floats
+
+    @classmethod
+    def of_mean(cls, differences: Any, family_of: Mapping[str, str], confidence: float) -> "Intervals":
+        """Student's interval for each column of paired differences, which are indexed by instance."""
+        from scipy.special import stdtrit
+
+        means = differences.groupby(lambda name: family_of.get(name, name)).mean()
+        half = stdtrit(len(means) - 1, (1 + confidence) / 2) * means.sem()
+        return cls(np.asarray(means.mean()), np.asarray(half))
 
     def __getitem__(self, index: Any) -> "Intervals":
         return Intervals(self.value[index], self.half[index])

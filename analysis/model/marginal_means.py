@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.arrays import Floats, Mask
+from heurlens.analysis.codes import first_rows
 from heurlens.analysis.model.grids import with_columns
 from heurlens.analysis.model.model import Model
 from heurlens.design.values import Setting
@@ -68,7 +69,7 @@ class MarginalMeans:
         space = self.model.space
         # The rules are worked out once for each distinct case.
         case = table.groupby(self._ruled, observed=True, sort=False, dropna=False).ngroup().to_numpy()
-        examples = table.iloc[np.unique(case, return_index=True)[1]].dropna(axis=1).to_dict("records")
+        examples = table.iloc[first_rows(case)].dropna(axis=1).to_dict("records")
         settings = [
             space.switch_off_inactive(
                 {name: space[name].domain.typed(value) for name, value in example.items()}

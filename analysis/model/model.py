@@ -49,8 +49,6 @@ class Model:
     surface: Surface
     instances: pd.DataFrame
     """The features of the fitted instances that statements are about."""
-    scope: str
-    """A sentence saying so, if some instances are excluded."""
     settings: pd.DataFrame
     """A sample of the runs' settings that includes each parameter's extremes and all its levels."""
     positive: bool

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from heurlens.analysis.arrays import Floats, Ints, Mask
+from heurlens.analysis.codes import first_rows
 from heurlens.analysis.mixed.fit import Fit
 from heurlens.analysis.model.intervals import Estimates, Intervals
 from heurlens.analysis.model.lack_of_fit import LackOfFit
@@ -120,7 +121,7 @@ class Surface:
         data = self.fit.data
         groups = data.groups if data.groups.any() else np.arange(len(data.y))
         order = np.argsort(groups, kind="stable")
-        return least_squares_weights(data.X[order]), np.unique(groups[order], return_index=True)[1]
+        return least_squares_weights(data.X[order]), first_rows(groups[order])
 
     @cached_property
     def _rounding(self) -> Floats:

@@ -29,7 +29,7 @@ def make_plans(explore: Runs, importance: "Importance", options: RegressionOptio
         for e, s, clear in zip(importance.effects, table["share"], table["clears_floor"], strict=True)
         if clear
     }
-    found = _without_vacuous(_found(shares, explore.space, options.threshold), explore)
+    found = _without_vacuous(_found(shares, options.threshold), explore)
     scale, notes = Scale.of(explore, options), []
     explored = tuple(effect for effect in found if _split(effect, explore.space)[0])
     if options.plan:
@@ -68,7 +68,7 @@ def _split(effect: Effect, space: Space) -> tuple[Effect, Effect]:
     return parameters, tuple(name for name in effect if name not in parameters)
 
 
-def _found(shares: dict[Effect, float], space: Space, threshold: float) -> dict[Effect, str]:
+def _found(shares: dict[Effect, float], threshold: float) -> dict[Effect, str]:
     """Of the effects above the noise floor, those to follow up: largest first, each with its reason."""
     return {
         effect: f"{share:.1%} of the variance, above the {100 * threshold:g}% threshold and the noise floor"

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.arrays import Floats
+from heurlens.analysis.codes import first_rows
+from heurlens.analysis.folds import held_out_fits
 from heurlens.analysis.plan.basis import Basis
 from heurlens.analysis.plan.codings import completed, powers, spline
 from heurlens.analysis.plan.design_matrix import Terms
@@ -17,7 +19,6 @@ from heurlens.analysis.runs import Runs
 from heurlens.design.experiment_design import FEWEST_INSTANCES
 from heurlens.design.regression_options import Coding
 
-_FOLDS = 10
 _EXTRA_BASELINE = 3
 _POINTS_PER_COLUMN = 10
 _INSTANCES_PER_SPARE_KNOT = 25
@@ -34,11 +35,9 @@ _FOR_A_FEATURE = 2.0
 def held_out_errors(y: Floats, x: Floats, unit: np.ndarray) -> Floats:
     """(responses, units): the squared error of least squares on each unit, when its fold is left out."""
     x = x / np.maximum(np.linalg.norm(x, axis=0), np.finfo(float).tiny)
-    gram, moments, errors = x.T @ x + 1e-9 * np.eye(x.shape[1]), x.T @ y, np.empty_like(y)
-    for fold in range(_FOLDS):
-        out = unit % _FOLDS == fold
-        part = x[out]
-        errors[out] = y[out] - part @ np.linalg.solve(gram - part.T @ part, moments - part.T @ y[out])
+    errors = np.empty_like(y)
+    for out, beta in held_out_fits(x, y, x.T @ x + 1e-9 * np.eye(x.shape[1]), unit):
+        errors[out] = y[out] - x[out] @ beta
     return np.array([np.bincount(unit, column**2) for column in errors.T])
 
 
@@ -129,7 +128,7 @@ def with_baseline(plan: Plan, runs: Runs) -> Plan:
 def _instance_means(plan: Plan, runs: Runs) -> tuple[pd.DataFrame, Floats]:
     unit = runs.units
     means = np.bincount(unit, _modelled(plan, runs)) / np.bincount(unit)
-    return runs.table.iloc[np.unique(unit, return_index=True)[1]], means[:, None]
+    return runs.table.iloc[first_rows(unit)], means[:, None]
 
 
 def _baseline_matrix(plan: Plan, runs: Runs, instances: pd.DataFrame) -> Floats:

@@ -43,6 +43,7 @@ def analyse(
     tuned: bool | None = None,
     importance: Mapping[str, Any] | None = None,
     regression: Mapping[str, Any] | None = None,
+    report: Mapping[str, Any] | None = None,
     seed: int = 0,
     cores: int | None = None,
 ) -> Analysis:
@@ -66,7 +67,8 @@ def analyse(
             their options as in a study, such as `{"time": {"cutoff": 60}}`.
         cutoff: the time at which runs were stopped. It is the response's, unless only an outcome is a time.
         contexts: columns that the experimenter set but wants no advice on, such as a budget.
-        best_known: the column of best known costs. It adds the outcome `gap`, which may be the response.
+        best_known: the column of best known costs, or "found" for the best run's on each instance. It adds
+            the outcome `gap`, which may be the response.
         feature_table: a DataFrame or a file with a row of features for each instance.
         family: the column that groups near-copies of an instance. A family counts as one in every error.
         sheet: a workbook's sheet; or several, whose names then make the column `sheet`. Or a study in
@@ -78,10 +80,12 @@ def analyse(
         tuned: whether a tuner chose the settings. By default this is inferred from the runs.
         importance: the keys of a study's `importance:` section.
         regression: the keys of a study's `regression:` section, such as `margin`, `confidence` and `plan`.
+        report: the keys of a study's `report:` section, `about` and `exhibits`.
         seed: the seed of the split and of every other random draw.
         cores: how many to use, on Linux. By default, all. The results are the same on any number.
     """
-    options = AnalysisOptions.read(plain({"importance": importance or {}, "regression": regression or {}}))
+    sections = {"importance": importance or {}, "regression": regression or {}, "report": report or {}}
+    options = AnalysisOptions.read(plain(sections))
     reading = ReadOptions(
         response=response,
         instance=instance,

@@ -2,8 +2,7 @@
 
 Each reads its runs as `hl.analyse` does, and runs one stage. A further keyword is either one of
 `hl.analyse`'s, such as `maximise`, `parameters` or `ignore`, or a key of a study's `importance:` section.
-Costs are normalised on each instance if `instance` is given. All the runs are used, unless a column `split`
-keeps some back.
+All the runs are used, unless a column `split` keeps some back.
 """
 
 from collections.abc import Iterable
@@ -100,8 +99,6 @@ def _read(
     for key in sorted(options.keys() - known):
         raise InputError(f"unknown key '{key}'; {suggest(key, known)}")
     reading = {field.name: options.pop(field.name) for field in fields(ReadOptions) if field.name in options}
-    if instance is None and options.get("costs", "auto") == "auto":
-        options["costs"] = "raw"
     return read_dataset(runs, ReadOptions(response=response, instance=instance, **reading)), options
 
 

@@ -10,7 +10,6 @@ import pandas as pd
 from heurlens.analysis.runs import Runs
 from heurlens.design.analysis_options import AnalysisOptions
 from heurlens.design.regression_options import is_numeric
-from heurlens.design.report_options import ReportOptions
 from heurlens.design.seeds import require_seed
 from heurlens.design.splits import CONFIRM, EXPLORE, shuffled
 from heurlens.experiment.run_table import SplitRuns, analysed_table
@@ -31,7 +30,7 @@ def start(dataset: Dataset, options: AnalysisOptions, seed: int, keep_back: bool
             confirm: _split(dataset, CONFIRM, kept_back) if kept_back else None,
             IMPORTANCE: options.importance,
             REGRESSION: options.regression,
-            REPORT: ReportOptions(),
+            REPORT: options.report,
             PAINTED: True,
             SEED: seed,
         }

@@ -29,7 +29,8 @@ def analyse(
     cost: Annotated[
         list[str] | None,
         Option(
-            metavar="COLUMN", help="The column of results, if not `cost`. Repeat for a column an algorithm."
+            metavar="COLUMN",
+            help="The column of results, if not `cost`. Repeat it if each algorithm has a column.",
         ),
     ] = None,
     instance: Annotated[
@@ -59,9 +60,14 @@ def analyse(
         ),
     ] = None,
     best_known: Annotated[
-        str | None, Option(metavar="COLUMN", help="The best known costs. This adds the outcome `gap`.")
+        str | None,
+        Option(
+            metavar="COLUMN", help="The best known costs, or `found` for the best run's. This adds `gap`."
+        ),
     ] = None,
-    feature_table: Annotated[Path | None, Option(help="A table with a row of features an instance.")] = None,
+    feature_table: Annotated[
+        Path | None, Option(help="A table of features, with one row per instance.")
+    ] = None,
     family: Annotated[
         str | None, Option(metavar="COLUMN", help="The column that groups near-copies of an instance.")
     ] = None,
@@ -86,7 +92,7 @@ def analyse(
     ] = None,
     options: Annotated[
         Path | None,
-        Option(metavar="FILE", help="YAML with a study's `importance:` and `regression:` sections."),
+        Option(metavar="FILE", help="YAML with a study's `importance:`, `regression:` and `report:`."),
     ] = None,
     seed: Annotated[int, Option(min=0, help="Decides the split and every other draw.")] = 0,
     cores: Annotated[int | None, Option(min=1, help="How many to use, on Linux. Default: all.")] = None,

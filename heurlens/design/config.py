@@ -10,7 +10,7 @@ from heurlens.design.importance_options import ImportanceOptions
 from heurlens.design.outcome_options import Outcomes
 from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.report_options import ReportOptions
-from heurlens.design.schema import Schema
+from heurlens.design.schema import Schema, in_a_list
 from heurlens.design.space import MOST_CONTEXT_VALUES
 from heurlens.design.values import Value, spell
 
@@ -34,10 +34,6 @@ def _written(given: Any) -> Any:
     if given is None or isinstance(given, dict):
         raise InputError("this needs a distribution such as integer(1, 10), a list or a constant")
     return [_value(item) for item in given] if isinstance(given, list) else _value(given)
-
-
-def _listed(given: Any) -> Any:
-    return given if isinstance(given, list) else [given]
 
 
 def _folder_name(name: str) -> str:
@@ -68,7 +64,7 @@ def _settings(given: Any) -> Any:
 
 def _multiples(given: Any) -> Any:
     numbers = [
-        Expression.parse(each).number({}) if isinstance(each, str) else each for each in _listed(given)
+        Expression.parse(each).number({}) if isinstance(each, str) else each for each in in_a_list(given)
     ]
     if not all(type(x) in (int, float) and 0 < x < 1e9 for x in numbers) or len(set(numbers)) < len(numbers):
         raise InputError("list different numbers above 0, such as [0.1, 1, 10] or [1/64, 1/8, 1]")
@@ -77,7 +73,7 @@ def _multiples(given: Any) -> Any:
 
 Scalar = Annotated[Value, PlainValidator(_value)]
 Written = Annotated[Value | list[Value], PlainValidator(_written)]
-Texts = Annotated[list[str], BeforeValidator(_listed)]
+Texts = Annotated[list[str], BeforeValidator(in_a_list)]
 
 
 class SolverConfig(Schema):
@@ -121,7 +117,7 @@ class InstancesConfig(Schema):
     count: int | None = Field(None, ge=1, le=MAX_INSTANCES)
     """Instances in each of the splits `explore` and `confirm`. With `files`, the default is half."""
     grid: Annotated[
-        list[dict[str, Annotated[list[float], BeforeValidator(_listed)]]], BeforeValidator(_listed)
+        list[dict[str, Annotated[list[float], BeforeValidator(in_a_list)]]], BeforeValidator(in_a_list)
     ] = []
     """One or more blocks of `{name: [values]}` for the generator. Each combination in a block gives one
     instance, which goes to a random split."""
@@ -136,7 +132,8 @@ class InstancesConfig(Schema):
     """The column of `features` that groups near-copies. Such a family stays in one split, and counts as one
     instance in the standard errors."""
     best_known: str | None = None
-    """The column of `features` that holds each instance's best known cost. It adds the outcome `gap`."""
+    """The column of `features` that holds each instance's best known cost, or `found` for the best that any
+    run finds. It adds the outcome `gap`."""
     verify: int = Field(20, ge=0, le=MAX_INSTANCES)
     """The number of further instances on which real runs check the advice and the ablation; 0 for none. If
     they are too few, the study's own instances are added, with new seeds."""
@@ -200,8 +197,8 @@ class StudyConfig(Schema):
     failed: Scalar | None = None
     """The condition that marks a failed run, such as `cost < 0`. `false` says that no result does."""
     failures: Literal["stop", "drop", "penalise"] | None = None
-    """How failed runs are handled. By default, a run that meets `failed` is penalised, a time-out is censored
-    if an outcome is a time, and any other failure stops the study."""
+    """How failed runs are handled. By default, a run whose result reports a failure or meets `failed` is
+    penalised, a time-out is censored if an outcome is a time, and any other failure stops the study."""
     penalty: float | None = None
     """The cost of a penalised run. Default: the worst cost on its instance."""
     importance: ImportanceOptions = Field(default_factory=ImportanceOptions)

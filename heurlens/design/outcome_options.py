@@ -9,6 +9,8 @@ from heurlens.design.errors import InputError
 from heurlens.design.schema import Schema
 
 COST, TIME, GAP, SOLVED = "cost", "time", "gap", "solved"
+FOUND = "found"
+"""As `best_known`, this means the best cost that any run found on the instance."""
 MAX_OUTCOMES = 20
 
 
@@ -60,3 +62,7 @@ Outcomes = Annotated[
     BeforeValidator(_by_name),
     AfterValidator(_distinct),
 ]
+
+
+def as_gap(given: OutcomeOptions | None) -> OutcomeOptions:
+    return (given or OutcomeOptions()).model_copy(update={"unit": "%", "maximise": False})

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from heurlens.design.distributions import read_value
 from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError, located
-from heurlens.design.schema import Schema
+from heurlens.design.schema import Schema, in_a_list
 from heurlens.design.space import Factor, Space
 from heurlens.design.values import spell
 
@@ -21,18 +21,14 @@ def _as_text(given: Any) -> Any:
     return spell(given) if isinstance(given, int | float) else given
 
 
-def _as_list(given: Any) -> Any:
-    return [given] if isinstance(given, str | int | float) else given
-
-
 def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
 Name = Annotated[str, BeforeValidator(_as_text)]
-Names = Annotated[tuple[Name, ...], BeforeValidator(_as_list), AfterValidator(_distinct)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(in_a_list), AfterValidator(_distinct)]
 Effects = Annotated[
-    tuple[Annotated[Names, Field(min_length=1, max_length=4)], ...], BeforeValidator(_as_list)
+    tuple[Annotated[Names, Field(min_length=1, max_length=4)], ...], BeforeValidator(in_a_list)
 ]
 
 

@@ -51,3 +51,8 @@ def _explain(fault: "ErrorDetails") -> str:
     if fault["type"] in ("model_type", "dict_type"):
         return "this needs `key: value` lines, indented under it"
     return f"{repr(fault['input'])[:60]} will not do; {fault['msg'].replace('Input should', 'it should')}"
+
+
+def in_a_list(given: Any) -> Any:
+    """YAML lets a list of one item be written as that item."""
+    return given if isinstance(given, list | tuple) else [given]

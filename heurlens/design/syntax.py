@@ -5,7 +5,7 @@ from an irace file stands as it is. Python's own parser would refuse names such 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from heurlens.design.errors import InputError
@@ -163,3 +163,7 @@ def written_value(value: Value) -> str:
     if not isinstance(value, str):
         return spell(value)
     return f'"{value}"' if "'" in value else f"'{value}'"
+
+
+def written_membership(name: str, values: Iterable[Value]) -> str:
+    return f"{written_name(name)} in [{', '.join(map(written_value, values))}]"

@@ -9,6 +9,7 @@ import yaml
 from heurlens.analysis.wording import counted, listed, spelt
 from heurlens.design.config import StudyConfig
 from heurlens.design.distributions import Distribution, write_distribution
+from heurlens.design.outcome_options import FOUND
 from heurlens.design.schedule import NAMED
 from heurlens.design.values import spell
 from heurlens.design.yaml_files import read_yaml
@@ -79,7 +80,9 @@ def method_sentences(study: Study) -> tuple[str, ...]:
         sentences.append(
             f"Each instance got the same {len(designed):,} settings, each with the same {seeds}."
         )
-    if config.failures in ("drop", "penalise") or config.failed:
+    if config.instances.best_known == FOUND:
+        sentences.append("A gap is measured from the best cost that any of our runs found on the instance.")
+    if config.failures != "stop" and (config.failures or study.outcomes.failure_rule):
         sentences.append(f"A run that failed was {failed_runs_fate(study)}.")
     return tuple(sentences)
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
+from heurlens.analysis.wording import listed
 from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError
 from heurlens.design.space import Factor
@@ -18,7 +19,7 @@ from heurlens.experiment.batch import Solving, Wanted
 from heurlens.experiment.entry import Entry
 from heurlens.experiment.replay import DISTURBED, repeat, same_result
 from heurlens.experiment.sample import draw_sample, with_file
-from heurlens.experiment.solver_files import Snapshot, Watch, listed
+from heurlens.experiment.solver_files import Snapshot, Watch
 from heurlens.experiment.store import Record
 from heurlens.experiment.study import Study
 from heurlens.solvers.protocol import RunFailed
@@ -88,7 +89,7 @@ def try_study(study: Study, snapshot: Snapshot) -> Iterator[str]:
         derived = problem.outcomes(outcome.solution) if problem and problem.outcomes else {}
         study.outcomes.require_given([outcome._replace(extras={**derived, **outcome.extras})])
     if left:
-        yield f"  it leaves {listed(left)}; each run's are kept in {study.name}/run-files among the results"
+        yield f"  it leaves {listed(left, 8)}; each run's go to {study.name}/run-files among the results"
     if outcome.status == "ok":
         yield from _repeating(study, first, sample.entries[CONFIRM][0], outcome)
     watch.check()
@@ -107,7 +108,7 @@ def try_study(study: Study, snapshot: Snapshot) -> Iterator[str]:
 
 def _watched(study: Study, snapshot: Snapshot) -> str:
     if study.is_built_in:
-        return listed([f"the source of {study.solver.name}", *study.config.solver.files])
+        return listed([f"the source of {study.solver.name}", *study.config.solver.files], 8)
     tops = Counter(name if name.startswith("..") else re.sub(r"/.*", "/", name) for name in snapshot.files)
     names = [top if count == 1 and top[-1] != "/" else f"{top} ({count:,})" for top, count in tops.items()]
     return f"{listed(sorted(names), 12)} (`solver.files` adds others, and `solver.ignore` takes some out)"
@@ -119,7 +120,7 @@ def _repeating(study: Study, first: Wanted, other: Entry, outcome: Record) -> It
     again, beside = repeat(study, calls, 2)
     # If parallel runs share a file, either may get the other's result.
     suspect = not same_result(outcome, again) or same_result(again, beside)
-    if suspect and study.config.solver.replay and study.config.seconds is None:
+    if suspect and study.may_replay:
         alone = repeat(study, calls * 2, 1)
         if all(map(same_result, alone[:2], alone[2:])) and not all(map(same_result, alone, (again, beside))):
             raise InputError(DISTURBED)
@@ -133,7 +134,7 @@ def _repeating(study: Study, first: Wanted, other: Entry, outcome: Record) -> It
     ]
     calls = [first._replace(key=first.key._replace(run=run)) for run in runs]
     reseeded = [same_result(outcome, each) for each in repeat(study, calls, 2)]
-    replayed = study.config.solver.replay and study.config.seconds is None
+    replayed = study.may_replay
     yield "  it repeats exactly" + (", so stored runs are checked by repeating a few" if replayed else "")
     yield (
         "  the seed may not reach it: two other seeds gave the same cost"

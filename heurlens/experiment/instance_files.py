@@ -7,15 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from heurlens.analysis.wording import listed
 from heurlens.design.config import MAX_INSTANCES, InstancesConfig
 from heurlens.design.domains import Range
 from heurlens.design.errors import InputError, located, suggest
+from heurlens.design.outcome_options import FOUND
 from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY, shuffled
 from heurlens.design.values import spell
 from heurlens.experiment.catalogue import problem_of
 from heurlens.experiment.entry import Entry, scaled
 from heurlens.experiment.instance_names import Named, files_of, named_instances
-from heurlens.experiment.solver_files import listed
 from heurlens.fingerprint import fingerprint
 from heurlens.instances.problem import InstanceError, Problem
 
@@ -50,7 +51,11 @@ class InstanceFiles:
         if self.table and not self.table.is_file():
             raise InputError(f"features: there is no file {self.table}; paths start from the config's folder")
         for key in ("family", "best_known"):
-            if getattr(self.config, key) and not self.table:
+            if (
+                (column := getattr(self.config, key))
+                and (key, column) != ("best_known", FOUND)
+                and not self.table
+            ):
                 raise InputError(f"{key}: it names a column of the table `features`; give that table too")
         if not 2 <= len(self.named) <= 2 * MAX_INSTANCES:
             raise InputError(f"two splits take 2 to {2 * MAX_INSTANCES:,} files, not {len(self.named):,}")
@@ -193,7 +198,7 @@ class InstanceFiles:
     def _take(self, key: str, name: str, features: dict[str, Any]) -> Any:
         """Removes the column that this key names from an instance's features, and returns its value."""
         column = getattr(self.config, key)
-        if column is None:
+        if column is None or (key == "best_known" and column == FOUND and column not in features):
             return None
         if column not in features:
             raise InputError(f"{key}: {self.table} has no column '{column}'; {suggest(column, features)}")

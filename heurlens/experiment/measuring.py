@@ -16,6 +16,7 @@ from heurlens.experiment.study import Study
 from heurlens.readers.cutoffs import Ended
 from heurlens.readers.marks import suspected_marks
 from heurlens.readers.outcomes import Measured, censored_times, further_outcome, gaps
+from heurlens.readers.questions import Doubt
 from heurlens.readers.roles import names
 from heurlens.readers.roles.columns import as_numbers, as_outcome
 from heurlens.readers.status import TIMED_OUT, meaning_of
@@ -54,19 +55,23 @@ def measure(study: Study, finished: Sequence[Finished]) -> tuple[Measured, dict[
     """The run table's cost (the main outcome, if the solver gives no cost), and each outcome."""
     config, outcomes, given = study.config, study.outcomes, _given(study, finished)
     records, instances = [run.record for run in finished], pd.Series([run.entry.name for run in finished])
-    instances += pd.Series(
-        [f" {run.budget}" for run in finished]
-    )  # a penalty is the worst cost at the same budget
+    # A penalty is the worst cost on the same instance at the same budget.
+    blocks = instances + pd.Series([f" {run.budget}" for run in finished])
     failed = pd.Series([each.status != "ok" for each in records])
     timed_out = pd.Series([each.status == "timeout" or _reports_a_timeout(each) for each in records])
     said_no = [any(not x and name in names.SUCCESS for name, x in each.extras.items()) for each in records]
     lost = failed & (config.failures != "drop")
-    ended = Ended(instances, timed_out, (lost | pd.Series(said_no)) & ~timed_out)
+    ended = Ended(blocks, timed_out, (lost | pd.Series(said_no)) & ~timed_out)
 
     def measured(name: str) -> Measured:
         options, values = outcomes.options.get(name, OutcomeOptions()), given[name]
         if name != COST:
-            own = further_outcome(values, name, options, ended, lost)
+            try:
+                own = further_outcome(values, name, options, ended, lost)
+            except Doubt as doubt:
+                raise InputError(
+                    f"outcomes: {doubt} Give it `maximise: true` or `maximise: false`; that repeats no run"
+                ) from None
             return own.without(failed & ~lost)
         is_time = COST in outcomes.times or given[COST][~failed].equals(given[TIME][~failed])
         if not outcomes.cost_is_maximised and (
@@ -74,7 +79,7 @@ def measure(study: Study, finished: Sequence[Finished]) -> tuple[Measured, dict[
         ):
             return times.without(failed & ~lost)
         values = values.mask(failed)
-        filled = values.mask(lost, penalised(values, instances, outcomes.cost_is_maximised, config.penalty))
+        filled = values.mask(lost, penalised(values, blocks, outcomes.cost_is_maximised, config.penalty))
         return Measured(filled, penalised=bool(filled[lost].count()))
 
     found = {
@@ -83,7 +88,7 @@ def measure(study: Study, finished: Sequence[Finished]) -> tuple[Measured, dict[
     cost = found.get(COST) or (measured(COST) if given[COST][~failed].count() else found[outcomes.main])
     if config.instances.best_known:
         best = pd.Series([run.entry.best_known for run in finished])
-        found[GAP] = gaps(cost, best, outcomes.cost_is_maximised)
+        found[GAP] = gaps(cost, best if best.count() else None, instances, outcomes.cost_is_maximised)
     return cost, {name: found[name] for name in outcomes.options}
 
 

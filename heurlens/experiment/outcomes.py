@@ -6,7 +6,7 @@ from functools import cached_property
 from heurlens.design.config import StudyConfig
 from heurlens.design.errors import InputError, located, suggest
 from heurlens.design.expression import Expression, failure_rule
-from heurlens.design.outcome_options import COST, GAP, TIME, OutcomeOptions
+from heurlens.design.outcome_options import COST, GAP, TIME, OutcomeOptions, as_gap
 from heurlens.design.values import Value
 from heurlens.experiment.store import Record
 
@@ -27,7 +27,7 @@ class StudyOutcomes:
         if COST in given and given[COST].maximise is None:
             given[COST] = given[COST].model_copy(update={"maximise": config.maximise})
         if config.instances.best_known:
-            given[GAP] = given.get(GAP, OutcomeOptions()).model_copy(update={"unit": "%", "maximise": False})
+            given[GAP] = as_gap(given.get(GAP))
         return given
 
     @property
@@ -123,6 +123,8 @@ class StudyOutcomes:
                 )
             if name not in given:
                 mend = (
-                    "name the column `best_known` under `instances`" if name == GAP else suggest(name, given)
+                    "give `best_known` under `instances`: a column, or `found`"
+                    if name == GAP
+                    else suggest(name, given)
                 )
                 raise InputError(f"outcomes: the solver gave no '{name}'; {mend}")

@@ -9,11 +9,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
+from heurlens.analysis.wording import listed
 from heurlens.design.errors import InputError
 from heurlens.experiment.batch import Finder, Recognised
 from heurlens.experiment.estimate import duration
 from heurlens.experiment.replay import DISTURBED, Replay, Survey, Verdict
-from heurlens.experiment.solver_files import Snapshot, Watch, listed
+from heurlens.experiment.solver_files import Snapshot, Watch
 from heurlens.experiment.study import Study
 from heurlens.experiment.versions import Version
 
@@ -128,7 +129,9 @@ class Recognition:
         solving = max([sum(times) / self._survey.share / occasion.cores, *times])
         changed = version.changed_files(self.snapshot)
         if changed and (answer == "new" or (solving < QUICK_SOLVING and not answer)):
-            return f"{listed(changed)} changed (if that is harmless, see `solver.ignore` and --same-solver)"
+            return (
+                f"{listed(changed, 8)} changed (if that is harmless, see `solver.ignore` and --same-solver)"
+            )
 
         adding = len(replay.stored) < len(self._survey.runs) or occasion.retry_failures
         can_replay = may_repeat(self.study, version) and bool(replay.chosen)
@@ -143,7 +146,7 @@ class Recognition:
 
         doubt = ""
         if changed or modules:
-            doubt = f"{listed([*changed, *modules])} changed"
+            doubt = f"{listed([*changed, *modules], 8)} changed"
         elif verdict.difference and not (verdict.varies and version.repeats is None):
             doubt = differs
         elif not version.states and not agreed:
@@ -191,7 +194,7 @@ class Recognition:
 
 
 def may_repeat(study: Study, version: Version) -> bool:
-    return study.config.solver.replay and study.config.seconds is None and version.repeats is not False
+    return study.may_replay and version.repeats is not False
 
 
 def replay_before_adding(study: Study, recognised: Recognised, turn: Path) -> None:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from heurlens.analysis.arrays import evenly_spaced
 from heurlens.design.splits import CONFIRM, EXPLORE
 from heurlens.design.values import spell
 from heurlens.experiment.batch import Finder, Solving, Wanted, has_failed
@@ -55,22 +56,20 @@ class Survey:
         for split in (EXPLORE, CONFIRM):
             if isinstance(source, Generated):
                 entries += [
-                    source.entry(split, at) for at in _spread(source.counts[split], _SURVEYED_INSTANCES)
+                    source.entry(split, at) for at in evenly_spaced(source.counts[split], _SURVEYED_INSTANCES)
                 ]
             else:
                 dealt = source.entries(split)
-                entries += [dealt[at] for at in _spread(len(dealt), _SURVEYED_INSTANCES)]
+                entries += [dealt[at] for at in evenly_spaced(len(dealt), _SURVEYED_INSTANCES)]
         self.runs = [
-            Wanted.of(study, each, at + 1) for each in entries for at in _spread(settings, _SURVEYED_SETTINGS)
+            Wanted.of(study, each, at + 1)
+            for each in entries
+            for at in evenly_spaced(settings, _SURVEYED_SETTINGS)
         ]
         self.share = len(self.runs) / ((source.counts[EXPLORE] + source.counts[CONFIRM]) * settings)
 
     def found_by(self, find: Finder) -> list[Stored]:
         return [Stored(wanted, record) for wanted in self.runs if (record := find(wanted.key))]
-
-
-def _spread(count: int, most: int) -> list[int]:
-    return [round(at) for at in np.linspace(0, count - 1, min(count, most)).tolist()]
 
 
 def repeat(study: Study, runs: Sequence[Wanted], cores: int, keep_in: Path | None = None) -> list[Record]:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import psutil
 
+from heurlens.analysis.wording import listed
 from heurlens.design.errors import InputError
 from heurlens.solvers.sources import digest_files, is_results_folder, is_tools_own
 
@@ -133,10 +134,6 @@ def differing(before: Mapping[str, object], now: Mapping[str, object]) -> list[s
     return sorted(name for name in before.keys() | now.keys() if before.get(name) != now.get(name))
 
 
-def listed(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
-
-
 @dataclass(frozen=True)
 class Snapshot:
     """A solver's files and its instances as they were when the workflow started."""
@@ -182,10 +179,10 @@ class Watch:
             suffix = Path(changed[0]).suffix
             pattern = f'"*{suffix}"' if suffix and (changed[1:] or "/" in changed[0]) else changed[0]
             raise InputError(
-                f"{listed(changed)} changed while the study ran, and counts as part of the solver. If that "
-                "was you, start again. If the runner builds it, build it beforehand. If the solver writes "
-                f"it and no run reads it, as with a log, add `ignore: [{pattern}]` under `solver`. Any "
-                "other file that the solver writes belongs in its working folder: delete the old one, and "
+                f"{listed(changed, 8)} changed while the study ran, and counts as part of the solver. If "
+                "that was you, start again. If the runner builds it, build it beforehand. If the solver "
+                f"writes it and no run reads it, as with a log, add `ignore: [{pattern}]` under `solver`. "
+                "Any other file that the solver writes belongs in its working folder: delete the old one, and "
                 "use a relative path"
             )
         self._checked = time.monotonic()

@@ -16,6 +16,7 @@ from heurlens.design.experiment_design import Design
 from heurlens.design.expression import Expression
 from heurlens.design.growth import Round
 from heurlens.design.instance_design import InstanceDesign
+from heurlens.design.outcome_options import FOUND
 from heurlens.design.parameters import Parameters
 from heurlens.design.read_parameters import check_condition, held_to, read_parameters
 from heurlens.design.sampling import draw_seed, draw_setting
@@ -173,6 +174,11 @@ class Study:
         return {name: file for name, file in imported.items() if not file.startswith(f"{self.folder}/")}
 
     @property
+    def may_replay(self) -> bool:
+        """A run with a budget in seconds does not repeat exactly."""
+        return self.config.solver.replay and self.config.seconds is None
+
+    @property
     def is_built_in(self) -> bool:
         return ":" not in (self.config.solver.name or ":")
 
@@ -226,10 +232,11 @@ class Study:
                     f"{solver.name} cannot solve {problem.name}; use its own problem's generator"
                 )
             design = InstanceDesign.read(given, problem.per_instance, problem.per_element, self.config.effort)
-            if given.features or given.family or given.best_known or not (given.count or design.grid):
+            from_a_table = given.features or given.family or given.best_known not in (None, FOUND)
+            if from_a_table or not (given.count or design.grid):
                 raise InputError(
-                    "a generator needs `count`, the instances a split, and takes no `features`, `family` "
-                    "or `best_known`"
+                    "a generator needs `count`, the number of instances in each split. It takes no "
+                    "`features` or `family`, and `best_known` can only be `found`"
                 )
             count = scaled(given.count or max(1, len(design.grid) // 2), self.scale)
             verify = min(count, given.verify, max(round(given.verify * self.scale), _FEWEST_VERIFYING))

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from heurlens.analysis.labels import words
 from heurlens.analysis.wording import quoted
 from heurlens.design.domains import Levels
 from heurlens.design.space import Factor, Space
@@ -34,9 +33,7 @@ def describe(
         )
         notes.append(f"Set aside: {listed}. To analyse one, name it as an outcome, a parameter or a feature.")
     if runs.instance and not runs.design.blocked:
-        notes.append("With about one run an instance, a feature passes for a parameter unless you name it.")
-    if not runs.maximise and {"score", "fitness"} & set(words(runs.response).split()):
-        notes.append(f"A lower '{runs.response}' is taken to be better. If a higher one is, ask to maximise.")
+        notes.append("With about one run per instance, a feature passes for a parameter unless you name it.")
     return pd.DataFrame(rows, columns=["column", "role", "read as"]), notes
 
 

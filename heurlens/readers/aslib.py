@@ -7,6 +7,7 @@ import pandas as pd
 
 from heurlens.analysis.labels import by_column, find_column
 from heurlens.design.errors import InputError, located
+from heurlens.design.schema import in_a_list
 from heurlens.design.yaml_files import read_yaml
 from heurlens.readers.questions import Options
 from heurlens.readers.tables import read_table
@@ -25,11 +26,11 @@ def read_scenario(folder: Path, given: Options) -> tuple[pd.DataFrame, Options]:
         if not isinstance(described, dict) or not described.get("performance_measures"):
             raise InputError("it names no performance_measures; analyse algorithm_runs.arff itself")
     runs = read_table(folder / "algorithm_runs.arff", [_INSTANCE, "algorithm"])
-    measures = [find_column(runs, name) for name in _listed(described["performance_measures"])]
-    cost = find_column(runs, next(iter(_listed(given.get("response", measures)))))
+    measures = [find_column(runs, name) for name in in_a_list(described["performance_measures"])]
+    cost = find_column(runs, next(iter(in_a_list(given.get("response", measures)))))
 
     def about_the_cost(key: str) -> Any:
-        return dict(zip(measures, _listed(described.get(key)), strict=False)).get(cost)
+        return dict(zip(measures, in_a_list(described.get(key)), strict=False)).get(cost)
 
     outcomes = by_column(runs, given.get("outcomes"))
     own = {
@@ -49,7 +50,3 @@ def read_scenario(folder: Path, given: Options) -> tuple[pd.DataFrame, Options]:
     return runs.drop(columns=[name for name in measures if name not in (cost, *outcomes)]), own | given | {
         "response": cost
     }
-
-
-def _listed(given: Any) -> list[Any]:
-    return given if isinstance(given, list) else [given]

@@ -1,7 +1,7 @@
 """SMAC's parameter space, from ConfigSpace's JSON or from a PCS file of either syntax."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from heurlens.design.domains import Levels, Range
 from heurlens.design.errors import InputError
 from heurlens.design.space import Factor, Space
-from heurlens.design.syntax import written_name, written_value
+from heurlens.design.syntax import written_membership, written_name, written_value
 from heurlens.design.values import Value, spell
 from heurlens.readers.log import read_rules
 
@@ -92,17 +92,13 @@ def _json_rule(rule: dict[str, Any], factors: dict[str, Factor], conditional: Co
         return _joined(kind.lower(), [_json_rule(part, factors, conditional) for part in parts])
     name = rule.get("parent") or rule.get("left") or rule["name"]
     if kind == "IN":
-        return _among(name, map(level, rule["values"]))
+        return written_membership(name, map(level, rule["values"]))
     relation = _RELATIONS[rule.get("lambda", kind)]
     if "right" in rule:
         return f"{written_name(name)} {relation} {written_name(rule['right'])}"
     text = _compared(factors[name], relation, level(rule["value"]))
     # In ConfigSpace's sampling, `!=` is true for an inactive parent.
     return f"is.na({written_name(name)}) or {text}" if relation == "!=" and name in conditional else text
-
-
-def _among(name: str, values: Iterable[Value]) -> str:
-    return f"{written_name(name)} in [{', '.join(map(written_value, values))}]"
 
 
 def _compared(factor: Factor, relation: str, value: Value) -> str:
@@ -113,7 +109,7 @@ def _compared(factor: Factor, relation: str, value: Value) -> str:
         start, stop = (
             (0, place + (relation == "<=")) if relation[0] == "<" else (place + (relation == ">"), None)
         )
-        return _among(factor.name, domain.values[start:stop])
+        return written_membership(factor.name, domain.values[start:stop])
     return f"{written_name(factor.name)} {relation} {written_value(value)}"
 
 
@@ -130,7 +126,7 @@ def _pcs_factor(match: re.Match[str]) -> Factor:
 def _pcs_clause(factors: dict[str, Factor], match: re.Match[str]) -> str:
     name, among, relation, value = match.groups()
     if among is not None:
-        return _among(name, (value.strip() for value in among.split(",")))
+        return written_membership(name, (value.strip() for value in among.split(",")))
     factor = factors[name]
     return _compared(
         factor,

@@ -144,7 +144,7 @@ def _dataset(read: pd.DataFrame | Log, options: ReadOptions) -> Dataset:
     require_a_finished_run(runs)
     others = {
         name: each.rows(order).as_runs(ordered, runs, name, further.options[name])
-        for name, each in further.measured(settled, runs.maximise).items()
+        for name, each in further.measured(settled, _instances(table, instance), runs.maximise).items()
     }
     return Dataset(runs, settled.failures, account, notes, tuning, log, confirming, roles.set_aside, others)
 
@@ -163,8 +163,12 @@ def _statuses(
     own = [name for name in table if name != "status"] if is_own_run_table(table) else []
     free = options.free(table, shaped.cost, instance, *shaped.shared, *own)
     return statuses(
-        table[free], cost, row_codes(table[[instance] if instance else []].astype(str)), mentioned
+        table[free], cost, row_codes(_instances(table, instance).astype(str).to_frame()), mentioned
     )
+
+
+def _instances(table: pd.DataFrame, instance: str | None) -> pd.Series:
+    return table[instance] if instance else pd.Series("the one instance", table.index)
 
 
 def _declares_na(distribution: Any) -> bool:

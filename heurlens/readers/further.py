@@ -9,7 +9,7 @@ import pandas as pd
 from heurlens.analysis.labels import by_column, find_column, fold
 from heurlens.analysis.wording import counted
 from heurlens.design.errors import InputError, located
-from heurlens.design.outcome_options import GAP, OutcomeOptions, Outcomes
+from heurlens.design.outcome_options import FOUND, GAP, OutcomeOptions, Outcomes, as_gap
 from heurlens.design.schema import Schema
 from heurlens.design.space import MOST_CONTEXT_VALUES
 from heurlens.readers.failures import Settled
@@ -59,17 +59,12 @@ class Further(NamedTuple):
             )
         if given.best_known is None:
             return cls(options, values.where(np.isfinite(values)), None, cutoff)
-        best = as_numbers(table[find_column(table, given.best_known)])
-        for row in np.flatnonzero(best == 0) if best.count() else [0]:
-            raise InputError(
-                f"best_known: a gap needs a number other than 0, but run {row + 1:,} has none in "
-                f"'{best.name}'"
-            )
+        best = _best_known(table, given.best_known)
         if fold(cost) == GAP:
             raise InputError(
                 f"the cost is '{cost}' already; leave out the best known costs, or name the plain cost"
             )
-        options[GAP] = (gap or OutcomeOptions()).model_copy(update={"unit": "%", "maximise": False})
+        options[GAP] = as_gap(gap)
         return cls(options, values.where(np.isfinite(values)), best, cutoff)
 
     @property
@@ -82,15 +77,27 @@ class Further(NamedTuple):
     def unsolved(self) -> pd.Series:
         return (self.values[[name for name in self.values if name in names.SUCCESS]] == 0).any(axis=1)
 
-    def measured(self, settled: Settled, maximise: bool) -> dict[str, Measured]:
+    def measured(self, settled: Settled, instances: pd.Series, maximise: bool) -> dict[str, Measured]:
         gone = settled.cost.values.isna()
         found = {
             name: further_outcome(values, name, self.options[name], settled.ended, settled.lost).without(gone)
             for name, values in self.values.items()
         }
-        return found | (
-            {} if self.best_known is None else {GAP: gaps(settled.cost, self.best_known, maximise)}
+        if GAP in self.options and GAP not in found:
+            found[GAP] = gaps(settled.cost, self.best_known, instances, maximise)
+        return found
+
+
+def _best_known(table: pd.DataFrame, column: str) -> pd.Series | None:
+    """None for the best that the runs found."""
+    if column == FOUND and FOUND not in table:
+        return None
+    best = as_numbers(table[find_column(table, column)])
+    for row in np.flatnonzero(best == 0) if best.count() else [0]:
+        raise InputError(
+            f"best_known: a gap needs a number other than 0, but run {row + 1:,} has none in '{best.name}'"
         )
+    return best
 
 
 def with_few_context_values(table: pd.DataFrame, contexts: list[str], notes: list[str]) -> pd.DataFrame:

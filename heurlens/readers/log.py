@@ -25,7 +25,8 @@ class Log:
     """What the tuner declares. A parameter that is not here is typed by its values."""
     elites: tuple[object, ...] = ()
     """The settings that the tuner returned, best first."""
-    maximise: bool = False
+    maximise: bool | None = False
+    """None if the log does not say."""
     instances: tuple[str, ...] = ()
     """All the instances that the tuner was given, in its order."""
     features: pd.DataFrame | None = None

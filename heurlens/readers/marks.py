@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from heurlens.analysis.arrays import Ints
-from heurlens.analysis.codes import row_codes
+from heurlens.analysis.codes import first_rows, row_codes
 from heurlens.analysis.labels import find_column
 from heurlens.design.errors import located
 from heurlens.design.expression import failure_rule
@@ -31,7 +31,7 @@ def marked(table: pd.DataFrame, failed: Value | None, cost: str) -> tuple[pd.Ser
             {name: as_numbers(table[each]) if each == cost else table[each] for name, each in columns.items()}
         )
         codes = row_codes(values)
-        cases = values.iloc[np.unique(codes, return_index=True)[1]].astype(object).to_dict("records")
+        cases = values.iloc[first_rows(codes)].astype(object).to_dict("records")
         return pd.Series(np.array(list(map(rule.holds, cases)))[codes], table.index), sorted(
             set(columns.values()) - {cost}
         )

@@ -15,8 +15,11 @@ from heurlens.analysis.wording import number
 from heurlens.design.errors import InputError
 from heurlens.design.outcome_options import OutcomeOptions
 from heurlens.readers.cutoffs import Ended, cutoffs_of
+from heurlens.readers.questions import Doubt
 from heurlens.readers.roles import names
 from heurlens.readers.status import FAILED, TIMED_OUT
+
+DIRECTIONS = {"Higher": True, "Lower": False}
 
 
 class Measured(NamedTuple):
@@ -46,11 +49,27 @@ class Measured(NamedTuple):
 
 
 def is_maximised(name: str, options: OutcomeOptions, values: pd.Series) -> bool:
-    """By default, gains and yes/no outcomes are maximised, unless the yes means a failure."""
+    """Raises `Doubt` if neither the options nor the name tell."""
     if options.maximise is not None or options.cutoff:
         return bool(options.maximise)
-    is_bad = name in TIMED_OUT or name in FAILED or names.is_measured(name)
-    return name in names.GAIN or name in names.SUCCESS or (is_yes_no(values) and not is_bad)
+    if (higher := usual_direction(name, values)) is None:
+        readings = {word: {"outcomes": {name: {"maximise": x}}} for word, x in DIRECTIONS.items()}
+        raise Doubt(direction_question(name), readings)
+    return higher
+
+
+def usual_direction(name: str, values: pd.Series) -> bool | None:
+    """Whether higher is better, going by the name. None for a score, or a yes or no with an unknown name."""
+    if name in names.GAIN or name in names.SUCCESS:
+        return True
+    is_bad = any(name in kind for kind in (TIMED_OUT, FAILED, names.RESULT, names.TIME, names.STATISTIC))
+    return (
+        None if name in names.EITHER_WAY or (values.count() and is_yes_no(values) and not is_bad) else False
+    )
+
+
+def direction_question(name: str) -> str:
+    return f"Is a higher '{name}' better, or a lower one?"
 
 
 def is_yes_no(values: pd.Series) -> bool:
@@ -94,7 +113,11 @@ def further_outcome(
     return Measured(filled, penalised=bool(filled[lost].count()))
 
 
-def gaps(cost: Measured, best_known: pd.Series, maximise: bool) -> Measured:
-    """The gaps to the best known costs, in per cent."""
+def gaps(cost: Measured, best_known: pd.Series | None, instances: pd.Series, maximise: bool) -> Measured:
+    """The gaps in per cent to the best known costs, or else to the best that any run found."""
+    if best_known is None:
+        best_known = cost.values.groupby(instances, observed=True).transform("max" if maximise else "min")
+        for name in instances[best_known == 0][:1]:
+            raise InputError(f"best_known: the best cost on {name} is 0, so it has no gap; analyse the cost")
     excess = (best_known - cost.values if maximise else cost.values - best_known) / best_known.abs()
     return Measured(100 * excess, penalised=cost.penalised or bool(np.any(cost.censored)))

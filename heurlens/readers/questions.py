@@ -86,7 +86,7 @@ def _completed(read: Callable[[Options], object], options: Options) -> Options |
 
 def _joined(options: Options, added: Options) -> Options:
     joined = options | added
-    for key in added.keys() & options.keys() & {"parameters", "features", "ignore", "failed"}:
+    for key in added.keys() & options.keys() & {"parameters", "features", "ignore", "outcomes", "failed"}:
         if key == "failed":
             joined[key] = f"({options[key]}) or ({added[key]})"
         elif isinstance(options[key], Mapping) or isinstance(added[key], Mapping):

@@ -7,12 +7,11 @@ import pandas as pd
 
 from heurlens.analysis.labels import by_column, find_column, fold, with_plain_labels
 from heurlens.design.errors import InputError
-from heurlens.design.outcome_options import OutcomeOptions
 from heurlens.readers.cells import HEADINGS, NOTES
 from heurlens.readers.features import instance_column
 from heurlens.readers.log import Log, as_table, covering
 from heurlens.readers.options import ReadOptions, as_list
-from heurlens.readers.outcomes import is_maximised
+from heurlens.readers.outcomes import DIRECTIONS, direction_question, usual_direction
 from heurlens.readers.questions import Doubt
 from heurlens.readers.roles import names
 from heurlens.readers.roles.columns import as_numbers, as_outcome
@@ -63,11 +62,8 @@ def shape_table(table: pd.DataFrame, options: ReadOptions) -> tuple[Long, ReadOp
     table[shaped.cost] = as_outcome(table[shaped.cost])
     if options.maximise is None and shaped.cost in names.SUCCESS:
         options = replace(options, maximise=True)
-    answers = as_numbers(table[shaped.cost]).dropna()
-    unclear = answers.nunique() == 2 and is_maximised(shaped.cost, OutcomeOptions(), answers)
-    if options.maximise is None and (shaped.cost in names.GAIN or unclear):
-        readings = {"Higher": {"maximise": True}, "Lower": {"maximise": False}}
-        raise Doubt(f"Is a higher '{shaped.cost}' better, or a lower one?", readings)
+    if options.maximise is None and usual_direction(shaped.cost, as_numbers(table[shaped.cost])) is not False:
+        raise _which_direction(shaped.cost)
     if instance is None:
         notes.append("No column seems to name the instances. If one does, give it as the instance.")
     return shaped, replace(options, instance=instance), notes
@@ -83,7 +79,12 @@ def shape_log(log: Log, options: ReadOptions) -> tuple[Long, ReadOptions, list[s
         name for name in table if name not in (response, instance, *ignored) and table[name].notna().any()
     ]
     parameters = {name: domains.get(name) for name in kept} | by_column(table, options.parameters)
-    maximise = options.maximise or log.maximise
+    if (maximise := log.maximise if options.maximise is None else options.maximise) is None:
+        raise _which_direction("value")
     options = replace(options, instance=instance, parameters=parameters, maximise=maximise)
     seed = ["The parameter 'seed' is taken for the runs' seed, and left out."] * ("seed" in log.settings)
     return Long(table, response), options, [*log.notes, *seed]
+
+
+def _which_direction(cost: str) -> Doubt:
+    return Doubt(direction_question(cost), {word: {"maximise": x} for word, x in DIRECTIONS.items()})

@@ -7,7 +7,7 @@ import pandas as pd
 
 from heurlens.analysis.arrays import Ints
 from heurlens.analysis.wording import quoted
-from heurlens.design.syntax import written_name, written_value
+from heurlens.design.syntax import written_membership
 from heurlens.design.values import Value, spell
 from heurlens.readers.questions import Doubt
 from heurlens.readers.roles.columns import MANY_VALUES, as_levels, as_numbers, constant_within, is_crossed
@@ -70,7 +70,7 @@ def statuses(
 
 def one_of(name: str, levels: Iterable[Value]) -> str:
     """The condition that a column holds one of these."""
-    return f"{written_name(name)} in [{', '.join(written_value(spell(level)) for level in levels)}]"
+    return written_membership(name, map(spell, levels))
 
 
 def meaning_of(name: str, level: str) -> str | None:

@@ -47,7 +47,8 @@ def read_trials(table: pd.DataFrame, response: str, instance: str | None) -> Log
         find_column(table, instance)
     parameters = {name: name[len("params_") :] for name in table if fold(name).startswith("params_")}
     runs = runs[~status.isin(["running", "waiting"])].reset_index(drop=True)
-    return Log(tuner="Optuna", runs=runs, settings=table[list(parameters)].rename(columns=parameters))
+    settings = table[list(parameters)].rename(columns=parameters)
+    return Log(tuner="Optuna", runs=runs, settings=settings, maximise=None)
 
 
 def _violated(constraints: object) -> bool:

@@ -70,7 +70,9 @@ def _open(path: Path) -> TextIO:
 def _lines(file: TextIO) -> Iterator[Line]:
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH), ""), start=1):
         if len(line) == MAX_LINE_LENGTH:
-            raise InstanceError(f"line {number} has over {MAX_LINE_LENGTH:,} characters; give a row a line")
+            raise InstanceError(
+                f"line {number} has over {MAX_LINE_LENGTH:,} characters; put each row on a line of its own"
+            )
         if text := line.translate(_SEPARATORS).strip():
             yield Line(number, text)
 

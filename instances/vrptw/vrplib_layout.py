@@ -47,7 +47,7 @@ class _Content:
         rows, size = self.sections.get(name, []), self.entry("DIMENSION")
         if len(rows) != size:
             found = f"{name}_SECTION has {len(rows)} rows where DIMENSION is {size:g}"
-            raise InstanceError(f"{found}; give a row a node, or copy the file again if it is cut off")
+            raise InstanceError(f"{found}; give one row per node, or copy the file again if it is cut off")
         return np.array(rows)[:, 1:]
 
     def depot(self) -> int:

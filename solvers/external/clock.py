@@ -24,7 +24,8 @@ class Clock:
 
     def __init__(self, session: int, limits: Limits) -> None:
         self._session, self._limits = session, limits
-        self._cpu = self._usage()[0] if limits.cpu_seconds else 0.0
+        # Reading the usage would slow down quick runs, so without a CPU limit it waits for the first look.
+        self._cpu = self._usage()[0] if limits.cpu_seconds else None
         self._left, self._cpu_left = limits.seconds, limits.cpu_seconds or math.inf
         self._longest_step = min(self._left, self._cpu_left) / _LOOKS
         self._step, self._looked = self._longest_step, time.monotonic()
@@ -34,7 +35,7 @@ class Clock:
         if (passed := time.monotonic() - self._looked) < self._step:
             return self._step - passed
         cpu, wants_a_core = self._usage()
-        used = max(0.0, cpu - self._cpu)
+        used = min(cpu, self._step) if self._cpu is None else max(0.0, cpu - self._cpu)
         # Charge the CPU time or one step, not the wall time, since we may have been suspended. A run that is
         # waiting for a core is charged a little, so that it too ends eventually.
         self._left -= max(min(used, passed), self._step / _LOOKS if wants_a_core else self._step)

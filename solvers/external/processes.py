@@ -12,8 +12,8 @@ from pathlib import Path
 from heurlens.solvers.external.clock import Clock, Limits
 from heurlens.solvers.external.guard import end_session, guarded, pipe_to_guard
 
-MAX_OUTPUT = 4_000
-"""Bytes kept from the end of each stream."""
+MAX_OUTPUT = 100_000
+"""Bytes kept from the end of each stream. The longest result that is allowed fits in them."""
 _GRACE = 0.2
 """Seconds for which output is still read after the process has ended, while a child of it holds the
 streams."""

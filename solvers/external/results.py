@@ -10,6 +10,8 @@ from heurlens.design.values import Value
 from heurlens.solvers.protocol import Budget, Outcome, Run, RunFailed, Task
 
 _MOST_KEYS, _LONGEST_WORD = 200, 100
+SHOWN_OUTPUT = 4_000
+"""A failure's message shows this many bytes from the end of each stream."""
 
 
 def bound(budget: Budget) -> float | None:
@@ -28,7 +30,7 @@ class Call(NamedTuple):
     streams: dict[str, bytearray]
 
     def failure(self, status: str, cause: str) -> RunFailed:
-        texts = {name: bytes(kept).decode(errors="replace").strip() for name, kept in self.streams.items()}
+        texts = {name: _end_of(kept) for name, kept in self.streams.items()}
         shown = [f"Its {name} was:\n{text}" for name, text in texts.items() if text] or [
             "It printed nothing."
         ]
@@ -55,3 +57,8 @@ class Call(NamedTuple):
                 "unreadable", f"must give 1 to {_MOST_KEYS} outcomes, each a number or true or false"
             )
         return Outcome(cost if cost is None else float(cost), cpu_seconds=seconds, extras=extras)
+
+
+def _end_of(stream: bytearray) -> str:
+    cut = "[...]" if len(stream) > SHOWN_OUTPUT else ""
+    return cut + stream[-SHOWN_OUTPUT:].decode(errors="replace").strip()

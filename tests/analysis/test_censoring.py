@@ -142,6 +142,15 @@ def test_a_setting_that_never_finishes_gets_no_ratio_but_a_share(true):
     assert "move = a" in result.advice.sentences[0]
 
 
+def test_every_table_confirms_a_parameter_whose_only_other_level_never_finishes(true):
+    table = true.query("move != 'b'")
+    table = table.assign(time=table["time"].mask(table["move"] == "c", CUTOFF))
+    result = hl.analyse(table, "time", cutoff=CUTOFF, importance=SMALL)
+    assert result.findings.verdicts.set_index("effect")["verdict"]["move"] == "confirmed"
+    assert result.parameters.set_index("parameter")["verdict"]["move"] == "confirmed"
+    assert "move = a" in result.advice.sentences[0]
+
+
 def test_capped_and_penalised_numbers_are_called_that(true):
     capped = hl.analyse(true, "time", cutoff=CUTOFF, importance=SMALL, regression={"absolute_margin": 0.1})
     failing = (true["move"] == "b") & (true["idle"] < 0.4)

@@ -50,9 +50,10 @@ def test_declared_types_are_kept_and_any_pair_has_a_marginal(runs):
         assert marginal["mean"].between(0, 1).all()
 
 
-def test_costs_are_normalised_only_if_the_instance_is_named(runs):
+def test_costs_are_normalised_whether_or_not_the_instance_is_named(runs):
     unnamed = hl.fanova(runs)
-    assert (unnamed.costs, hl.fanova(runs, instance="instance").costs) == ("raw", "min-max")
+    assert unnamed.table.equals(hl.fanova(runs, instance="instance").table)
+    assert (unnamed.costs, hl.fanova(runs, costs="raw").costs) == ("min-max", "raw")
     assert ("instance",) not in unnamed.effects
 
 

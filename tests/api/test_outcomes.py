@@ -169,3 +169,11 @@ def test_a_comparisons_figures_are_legible_and_its_table_compiles(names, tmp_pat
     start = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
     (tmp_path / "paper.tex").write_text(start + r"\input{tables/results-by-class}\end{document}")
     toy.call([need_program("pdflatex"), "-interaction=nonstopmode", "paper"], tmp_path, errors="replace")
+
+
+def test_a_table_takes_the_report_options_of_a_study(table):
+    report = {"exhibits": {"mine": {"title": "Mine", "parts": [{"kind": "marginal", "factors": ["start"]}]}}}
+    runs = table[["instance", "search", "start", "cost"]]
+    assert "mine" in hl.analyse(runs, importance=SMALL, report=report).figures
+    with pytest.raises(hl.InputError, match="report: about"):
+        hl.analyse(runs, report={"about": {"serch": "how deep"}})

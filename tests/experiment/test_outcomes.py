@@ -54,6 +54,26 @@ def test_the_gap_comes_from_the_best_known_costs(tmp_path):
     assert (set(found.runs.table["gap"]), found.runs.space.features) == ({25}, [])
 
 
+@pytest.mark.parametrize("source", [{"files": "data/*.txt"}, {"generator": "upmsp", "count": 2}])
+def test_the_gap_to_the_best_found_is_taken_over_all_budgets(tmp_path, source):
+    code = "def solve(instance, setting, seed, budget): return 100 + 100 / budget"
+    study = {
+        "instances": source | {"best_known": "found"},
+        "budget": 1,
+        "budgets": [1, 4],
+        "outcomes": ["gap"],
+    }
+    table = toy.collected(toy.write_study(tmp_path, 4, code, **study))[0].runs.table
+    assert set(zip(table["budget"], table["gap"], strict=True)) == {(1, 60), (4, 0)}
+
+
+def test_an_outcome_of_0_and_1_with_an_unknown_name_needs_a_direction(tmp_path):
+    with pytest.raises(InputError, match="Is a higher 'late' better"):
+        collected(tmp_path, "return {'cost': size, 'late': seed % 2}", outcomes=["cost", "late"])
+    found, solved = toy.collected(toy.write_config(tmp_path, outcomes={"late": {"maximise": False}}))
+    assert (solved, found.runs.maximise) == (0, False)
+
+
 def test_the_lns_gives_its_vehicles(tmp_path):
     instances = {"generator": "vrptw", "count": 1, "customers": 30, "demand": 100}
     config = toy.write_config(

@@ -224,6 +224,15 @@ def test_optunas_trials_table_from_a_file(study, tmp_path):
     assert dataset.tuning.best[0] == study.best_params
 
 
+def test_a_trials_table_has_no_direction_so_it_is_asked_for(study):
+    with pytest.raises(InputError, match="Is a higher 'value' better"):
+        read(study.trials_dataframe())
+
+
+def test_the_users_direction_overrules_the_logs(study):
+    assert (read(study).runs.maximise, read(study, maximise=False).runs.maximise) == (True, False)
+
+
 def test_ordinals_compare_by_place_and_an_inactive_parent_differs_from_all():
     listed = {
         "hyperparameters": [
@@ -271,7 +280,7 @@ def test_optunas_constraints_steps_and_unfinished_trials(tmp_path):
     study.ask()
     study.trials_dataframe().to_csv(tmp_path / "trials.csv")
     for source in (study, tmp_path / "trials.csv", study.trials_dataframe(multi_index=True)):
-        dataset = read(source)
+        dataset = read(source, maximise=False)
         assert dataset.tuning.best[0] == study.best_params
         assert set(dataset.failures["status"]) == {"infeasible"}
     parameters = yaml.safe_load(confirming_study(read(study), 0))["studies"]["confirming"]["parameters"]

@@ -318,3 +318,28 @@ def test_one_column_for_each_run_or_each_instance_gives_the_long_tables_runs():
     assert_same(
         read(once.pivot(index="algorithm", columns="instance", values="cost").reset_index()), read(once)
     )
+
+
+@pytest.mark.parametrize("name", ["score", "Best fitness", "profit"])
+def test_a_result_that_people_maximise_or_minimise_is_asked_about(name):
+    table = random_design().rename(columns={"cost": name})
+    assert [each.runs.maximise for each in readings(table, response=name)] == [True, False]
+
+
+@pytest.mark.parametrize("name", ["violations", "optimal"])
+def test_an_outcome_of_0_and_1_with_an_unknown_name_is_asked_about(name):
+    table = random_design()
+    table[name], table["memory"] = RNG(0).integers(2, size=len(table)), RNG(1).random(len(table))
+    found = readings(table, outcomes=[name, "memory"])
+    assert [(each.others[name].maximise, each.others["memory"].maximise) for each in found] == [
+        (True, False),
+        (False, False),
+    ]
+
+
+@pytest.mark.parametrize("maximise", [False, True])
+def test_the_gap_to_the_best_found_is_the_gap_to_a_column_of_those(maximise):
+    table = random_design()
+    table["bks"] = table.groupby("instance")["cost"].transform("max" if maximise else "min")
+    found = read(table.drop(columns="bks"), best_known="found", maximise=maximise).others["gap"]
+    assert found.table.equals(read(table, best_known="bks", maximise=maximise).others["gap"].table)

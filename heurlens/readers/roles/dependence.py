@@ -7,7 +7,7 @@ import pandas as pd
 
 from heurlens.design.expression import Expression
 from heurlens.design.space import joined
-from heurlens.design.syntax import Call, Literal, Name, written_name, written_value
+from heurlens.design.syntax import Call, Literal, Name, written_membership, written_name, written_value
 from heurlens.design.values import Value
 from heurlens.readers.roles.columns import MANY_VALUES, is_numeric
 
@@ -32,8 +32,11 @@ def condition_of(child: str, parameters: pd.DataFrame) -> Expression | None:
 
 def _among(name: str, values: list[Value]) -> Expression:
     """The condition that a parameter has one of these values. Built as a tree, so any name is safe."""
-    listed = ", ".join(map(written_value, values))
-    text = f"{written_name(name)} == {listed}" if len(values) == 1 else f"{written_name(name)} in [{listed}]"
+    text = (
+        written_membership(name, values)
+        if values[1:]
+        else f"{written_name(name)} == {written_value(values[0])}"
+    )
     return Expression.of(text, Call("in", (Name(name), Call("c", tuple(map(Literal, values))))))
 
 

@@ -52,6 +52,8 @@ SETTING = Kind(
     anywhere=True,
 )
 GAIN = Kind(r"profit|benefit|accuracy|reward|revenue|utility|throughput|hypervolume|auc|f1", anywhere=True)
+EITHER_WAY = Kind("score|fitness", anywhere=True)
+"""Some people maximise these, and some minimise them."""
 SUCCESS = Kind(r"(is |was )?(ok|solved|success(ful)?|found|feasible|finished|completed|valid)")
 YES, NO = Kind("true|yes|y|1"), Kind("false|no|n|0")
 _IN_A_SOLUTION = Kind(

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from heurlens.analysis.arrays import evenly_spaced
 from heurlens.analysis.mixed.checks import Checks
 from heurlens.report.canvas import Sketch
 from heurlens.report.figures import marks
@@ -17,7 +18,7 @@ _TAIL = 200
 
 def residuals(checks: Checks) -> Sketch:
     table = checks.residuals
-    points = table.iloc[marks.spaced(len(table), _MOST_POINTS)][["fitted", "standardised"]]
+    points = table.iloc[evenly_spaced(len(table), _MOST_POINTS)][["fitted", "standardised"]]
 
     def draw(axes: Axes) -> None:
         zero_line(axes, vertical=False)
@@ -36,7 +37,9 @@ def residuals(checks: Checks) -> Sketch:
 def quantiles(checks: Checks) -> Sketch:
     table = checks.residuals.sort_values("normal_quantile")[["normal_quantile", "standardised"]]
     rank = np.arange(len(table))
-    points = table[(rank < _TAIL) | (rank[::-1] < _TAIL) | np.isin(rank, marks.spaced(len(table), 2 * _TAIL))]
+    points = table[
+        (rank < _TAIL) | (rank[::-1] < _TAIL) | np.isin(rank, evenly_spaced(len(table), 2 * _TAIL))
+    ]
 
     def draw(axes: Axes) -> None:
         axes.axline((0, 0), slope=1, color=GREY, linewidth=0.7)

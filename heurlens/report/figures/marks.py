@@ -199,8 +199,3 @@ def _two_lines(name: str) -> str:
     """Breaks a long name between words, including those of camelCase."""
     words = re.sub(r"(?<=[a-z_])(?=[A-Z])", "\t", shorten(name, 28))
     return "\n".join(textwrap.wrap(words, 17, expand_tabs=False, replace_whitespace=False)).replace("\t", "")
-
-
-def spaced(count: int, most: int) -> np.ndarray:
-    """At most that many positions among `count`, evenly apart, with both ends."""
-    return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))

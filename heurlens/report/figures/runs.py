@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from heurlens.analysis.arrays import Floats, Mask
+from heurlens.analysis.arrays import Floats, Mask, evenly_spaced
 from heurlens.analysis.codes import centred_within
 from heurlens.analysis.contrasts.asking import Contrasts
 from heurlens.analysis.contrasts.questions import Answer
@@ -111,7 +111,7 @@ def behind(contrasts: Contrasts, answer: Answer) -> Sketch:
 
 def _thinned(own: Mask, most: int) -> Mask:
     rows, kept = np.flatnonzero(own), np.zeros_like(own)
-    kept[rows[marks.spaced(len(rows), most)]] = True
+    kept[rows[evenly_spaced(len(rows), most)]] = True
     return kept
 
 

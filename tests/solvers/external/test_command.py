@@ -1,5 +1,6 @@
 """A program as the solver."""
 
+import json
 import os
 import signal
 import subprocess
@@ -11,7 +12,7 @@ from heurlens.design.domains import Levels
 from heurlens.design.errors import InputError
 from heurlens.design.parameters import Parameter, Parameters
 from heurlens.solvers.external import Limits, command_solver
-from heurlens.solvers.external.processes import MAX_OUTPUT
+from heurlens.solvers.external.results import SHOWN_OUTPUT
 from heurlens.solvers.protocol import Budget, RunFailed
 from tests import toy
 from tests.solvers.external.helpers import NO_PARAMETERS, eventually, is_running, perform, script
@@ -97,7 +98,7 @@ def test_a_failure_shows_the_output(tmp_path, body, status, shown):
         perform(solver_of(tmp_path, body))
     assert failure.value.status == status
     assert shown in str(failure.value)
-    assert len(str(failure.value)) < MAX_OUTPUT + 500
+    assert len(str(failure.value)) < SHOWN_OUTPUT + 500
 
 
 def test_the_call_that_a_failure_shows_can_be_pasted_into_a_shell(tmp_path):
@@ -198,3 +199,8 @@ def test_a_runner_that_cannot_start_gets_its_mend(tmp_path, content, mode, mend)
 def test_an_open_quote_in_a_switch_is_named(tmp_path):
     with pytest.raises(InputError, match="quote open"):
         words(tmp_path, {"a": "-a "}, {"a": "it's"})
+
+
+def test_a_result_with_many_outcomes_is_read_whole(tmp_path):
+    outcomes = {f"the number of calls to operator {number}": number for number in range(200)}
+    assert perform(solver_of(tmp_path, f"echo '{json.dumps(outcomes)}'")).extras == outcomes

@@ -2,11 +2,12 @@
 
 import gc
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from heurlens.design.errors import InputError
-from heurlens.solvers.external import Limits, function_solver
+from heurlens.solvers.external import Limits, clock, function_solver
 from heurlens.solvers.protocol import Budget, RunFailed
 from tests.solvers.external.helpers import eventually, is_running, perform
 
@@ -117,3 +118,12 @@ def solve(instance, setting, seed):
     gc.collect()
     assert len(list(kept.glob("3-77*/out/result"))) == 3
     assert (kept / "loading/log").read_text() == "run\n" * 3
+
+
+def test_a_suspended_run_is_not_charged_for_the_cpu_time_of_earlier_runs(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(clock, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(clock.Clock, "_usage", lambda self: (500.0, True))
+    running = clock.Clock(0, clock.Limits(10))
+    now[0] = 600
+    assert running.until_next_look() == 0.5
