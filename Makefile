@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SYNC := $(BIN)/uv sync --frozen --inexact --compile-bytecode --quiet
+UV := .uv/bin/uv
+SYNC := $(UV) sync --frozen --inexact --compile-bytecode --quiet
 
 .PHONY: install install-tools install-extras run demo test test-slow test-slurm test-lowest lint docs bench
 
 install: .venv/installed
 
-.venv/installed: uv.lock
-	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/pip install --quiet uv; }
+# uv has an environment of its own, because it makes .venv with the Python in .python-version.
+$(UV):
+	$(PYTHON) -m venv .uv
+	.uv/bin/pip install --quiet uv
+
+.venv/installed: uv.lock .python-version | $(UV)
 	$(SYNC) --no-dev
 	touch $@
 
@@ -33,7 +38,7 @@ test-slurm: install-extras
 	$(BIN)/pytest tests/cluster
 
 test-lowest: install
-	UV=$(BIN)/uv tests/lowest-versions
+	UV=$(UV) tests/lowest-versions
 
 lint: install-tools
 	$(BIN)/ruff check .

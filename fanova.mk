@@ -4,6 +4,6 @@
 .PHONY: install-fanova
 
 install-fanova: install
-	$(BIN)/uv pip install --python $(BIN)/python swig==4.1.1.post1
-	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/uv pip install --python $(BIN)/python --no-cache pyrfr==0.9.0
-	$(BIN)/uv pip install --python $(BIN)/python ConfigSpace==1.2.2 fanova==2.0.19
+	$(UV) pip install --python $(BIN)/python swig==4.1.1.post1
+	PATH="$(abspath $(BIN)):$$PATH" $(UV) pip install --python $(BIN)/python --no-cache pyrfr==0.9.0
+	$(UV) pip install --python $(BIN)/python ConfigSpace==1.2.2 fanova==2.0.19
