@@ -34,7 +34,7 @@ class Confirmation:
     verdicts: list[Verdict]
     findings: Findings
     advice: Advice
-    posterior: "Posterior | None"
+    posterior: Posterior | None
     notes: list[str]
 
     @property
@@ -42,10 +42,10 @@ class Confirmation:
         """The settings that must be run before calling `observe`."""
         return self.advice.settings
 
-    def observe(self, costs: pd.DataFrame) -> "Confirmation":
+    def observe(self, costs: pd.DataFrame) -> Confirmation:
         return replace(self, advice=self.advice.observe(costs, self.contrasts.runs))
 
-    def weighed(self, others: "Iterable[Confirmation]", costs: Mapping[str, pd.DataFrame]) -> "Confirmation":
+    def weighed(self, others: Iterable[Confirmation], costs: Mapping[str, pd.DataFrame]) -> Confirmation:
         """Adds the advice's effects on the other outcomes.
 
         `costs` holds any validation runs for each outcome, in the format of `observe`.

@@ -1,14 +1,12 @@
 """How the analyses' loops are compiled."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def _compiler(**options: Any) -> Callable[[Function], Function]:
+def _compiler[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     # No kernel allocates, so reference counting can go.
     compiler = numba.njit(error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)
     return cast(Callable[[Function], Function], compiler)

@@ -16,10 +16,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 _Pipe = tuple[int, int]
 
 _MOST_CORES = 256
@@ -42,7 +40,7 @@ def using_cores(count: int | None) -> Iterator[None]:
             _idle_cores.reset(before)
 
 
-def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def spread[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Like `list(map(work, items))`. The work must change nothing, and its results must pickle."""
     if (idle := _idle_cores.get()) is None:
         return list(map(work, items))
@@ -53,7 +51,9 @@ def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result
     return [done[place] if place in done else task() for place, task in enumerate(tasks)]
 
 
-def _take_turns(tasks: Sequence[Callable[[], Result]], counter: _Pipe, idle: _Pipe) -> dict[int, Result]:
+def _take_turns[Result](
+    tasks: Sequence[Callable[[], Result]], counter: _Pipe, idle: _Pipe
+) -> dict[int, Result]:
     """Takes tasks from the shared counter until none is left.
 
     Before each task, if a core is idle, it forks a helper that does the same.

@@ -59,7 +59,7 @@ class Runs:
         maximise: bool = False,
         design: Design = _A_STUDY,
         censored: ArrayLike = False,
-    ) -> "Runs":
+    ) -> Runs:
         """A `censored` run was stopped: its response is a time, and the true one is longer."""
         for name in [response, *([instance] if instance else []), *space.names]:
             if name not in table:
@@ -211,7 +211,7 @@ class Runs:
             factor.name for factor in self.space.parameters if not inside(factor, setting.get(factor.name))
         ]
 
-    def joined(self, other: "Runs") -> "Runs":
+    def joined(self, other: Runs) -> Runs:
         """These runs and those of another split."""
         regions = {region.rule.text: region for region in (*self.failure_regions, *other.failure_regions)}
         return replace(
@@ -223,19 +223,19 @@ class Runs:
             family_of={**self.family_of, **other.family_of},
         )
 
-    def censored_at(self, cutoff: float) -> "Runs":
+    def censored_at(self, cutoff: float) -> Runs:
         """As if every run had been stopped at this time."""
         times = self.table[self.response]
         table = self.table.assign(**{_CENSORED: 1.0 * (self.censored | (times >= cutoff))})
         table[self.response] = times.clip(upper=cutoff)
         return replace(self, table=table)
 
-    def solved(self, name: str) -> "Runs":
+    def solved(self, name: str) -> Runs:
         """With another response: whether a run ended before its cut-off."""
         table = self.table.assign(**{name: 1.0 - self.censored}).drop(columns=_CENSORED, errors="ignore")
         return replace(self, table=table, response=name, maximise=True, unit="", penalised=False)
 
-    def rows(self, keep: ArrayLike) -> "Runs":
+    def rows(self, keep: ArrayLike) -> Runs:
         """The runs at these positions, or under this mask."""
         return replace(self, table=self.table.iloc[np.asarray(keep)].reset_index(drop=True))
 

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-
-Instance = TypeVar("Instance")
 
 
 class InstanceError(ValueError):
@@ -34,7 +32,7 @@ class Draws(Protocol):
 
 
 @dataclass(frozen=True)
-class Problem(Generic[Instance]):
+class Problem[Instance]:
     name: str
     per_instance: Mapping[str, str]
     """The distributions drawn once per instance, with their defaults as a study would write them."""

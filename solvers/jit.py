@@ -8,14 +8,12 @@ import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from platformdirs import user_cache_path
 
 from heurlens.solvers.sources import digest_files
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 SHARED_KERNELS = (Path(__file__), Path(__file__).with_name("randomness.py"))
 
@@ -23,17 +21,17 @@ SHARED_KERNELS = (Path(__file__), Path(__file__).with_name("randomness.py"))
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compiles a function that only other kernels call."""
     return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """As `kernel`, and LLVM must inline it, so that passing tuples of arrays costs nothing."""
     return cast(Function, numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
 
 
-def entry(function: Function) -> Function:
+def entry[Function: Callable[..., Any]](function: Function) -> Function:
     """Compiles a function that Python calls, and caches it with all that it calls.
 
     It lets go of the interpreter's lock, so that another thread can end the job during a long run.

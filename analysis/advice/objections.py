@@ -36,7 +36,7 @@ class Objections:
     """Of confirmed dependences."""
 
     @classmethod
-    def of(cls, contrasts: Contrasts) -> "Objections":
+    def of(cls, contrasts: Contrasts) -> Objections:
         scale = contrasts.scale
         confirmed = [each for each in contrasts.answers if scale.stated(each.changes).any()]
         averages = [_evidence(each, scale) for each in confirmed if not each.context]

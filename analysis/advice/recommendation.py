@@ -50,7 +50,7 @@ class Advice:
     confidence: float
     label: str = ""
     """The outcome that validation runs measure, if it differs from the predicted one."""
-    others: "tuple[Advice, ...]" = ()
+    others: tuple[Advice, ...] = ()
     """The same recommendations, with their effects on each further outcome."""
 
     @property
@@ -58,7 +58,7 @@ class Advice:
         """Those to check with real runs: each region's, and then the baseline."""
         return [*(one.setting for one in self.recommendations), self.baseline] if self.recommendations else []
 
-    def observe(self, costs: pd.DataFrame, runs: Runs) -> "Advice":
+    def observe(self, costs: pd.DataFrame, runs: Runs) -> Advice:
         """Adds real runs: one row each, with `instance`, the features, `setting` and `cost`.
 
         `runs` are those that the advice came from.

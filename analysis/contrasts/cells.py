@@ -37,7 +37,7 @@ class Compared(NamedTuple):
     error: Floats
     df: Floats
 
-    def part(self, rows: slice) -> "Compared":
+    def part(self, rows: slice) -> Compared:
         return Compared(self.value[rows], self.error[rows], self.df[rows])
 
     def intervals(self, chance: Floats | float) -> Intervals:

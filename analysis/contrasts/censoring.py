@@ -47,7 +47,7 @@ class _Residuals(NamedTuple):
     log_likelihood: Floats
 
     @classmethod
-    def of(cls, gaps: Floats, spread: Floats, censored: Mask) -> "_Residuals":
+    def of(cls, gaps: Floats, spread: Floats, censored: Mask) -> _Residuals:
         """`gaps` (runs, nodes) are the recorded values less the predictions."""
         from scipy.special import log_ndtr
 
@@ -69,7 +69,7 @@ class _Levels(NamedTuple):
     nodes: Floats | None = None
     """(instances, nodes): its distribution, as the quadrature has it."""
 
-    def updated(self, y: Floats, spread: Floats, runs: Runs) -> "tuple[_Levels, _Residuals]":
+    def updated(self, y: Floats, spread: Floats, runs: Runs) -> tuple[_Levels, _Residuals]:
         """Adaptive Gauss-Hermite quadrature. Also averages each run's residuals over the intercept.
 
         Using the posterior mode instead would inflate every ratio where an instance has few runs.

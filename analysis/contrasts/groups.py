@@ -111,7 +111,7 @@ class Groups:
             return levels(self.factor, [self.values[group] for group in groups])
         return amount(self.factor, listed([stretch(*self.bounds[group]) for group in groups], last="or"))
 
-    def occurring(self) -> "Groups":
+    def occurring(self) -> Groups:
         """Without the levels that no run has."""
         kept = np.flatnonzero(self.sizes).tolist()
         recoded = np.full(len(self) + 1, -1)

@@ -1,5 +1,6 @@
 """One question about a parameter: its effect on average, or how that changes with another factor."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -98,10 +99,10 @@ def _cells(question: Question, strata: Ints, sampled: Sampled) -> tuple[Ints, Fl
     """
     axis, context, pairs = question.axis, question.context, question.pairs
     place = context.codes if context else np.zeros_like(axis.codes)
-    shape = (len(axis), len(context) if context else 1, strata.max() + 1)
+    shape = (len(axis), len(context) if context else 1, int(strata.max()) + 1)
     active = (axis.codes >= 0) & (place >= 0)
     flat = np.ravel_multi_index((axis.codes[active], place[active], strata[active]), shape)
-    sizes = np.bincount(flat, minlength=np.prod(shape)).reshape(shape)
+    sizes = np.bincount(flat, minlength=math.prod(shape)).reshape(shape)
     kept = sizes > 0
     if strata.any() or sampled.finished is not None:
         # A cell needs results from two families, or the difference would have no standard error.

@@ -29,7 +29,7 @@ def basis(groups: Groups) -> Floats:
     """
     share, place = groups.sizes / groups.sizes.sum(), np.arange(len(groups))
     steps = place[:, None] > place[:-1]
-    parts = (
+    parts: list[np.ndarray] = (
         [steps] if len(groups) == 2 else [steps, place[:, None]] if groups.bounds else [np.eye(len(groups))]
     )
     centred = [part - share @ part for part in parts]
@@ -63,7 +63,7 @@ class WorkingModel:
     """The residual variance."""
 
     @classmethod
-    def fit(cls, terms: Sequence[Term], y: Floats, blocks: Ints) -> "WorkingModel":
+    def fit(cls, terms: Sequence[Term], y: Floats, blocks: Ints) -> WorkingModel:
         """The variances maximise the marginal likelihood, by MacKay's (1992) fixed point."""
         widths = np.array([width(term) for term in terms], dtype=np.int64)
         x, owner = np.empty((len(y), widths.sum())), np.repeat(np.arange(len(terms)), widths)

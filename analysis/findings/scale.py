@@ -38,7 +38,7 @@ class Scale:
     """Differences are between shares of runs, and are told in percentage points."""
 
     @classmethod
-    def of(cls, runs: Runs, options: RegressionOptions) -> "Scale":
+    def of(cls, runs: Runs, options: RegressionOptions) -> Scale:
         """Per cent, unless the user wants units, a cost is not above zero, or it is a gap already."""
         costs, absolute = runs.table[runs.response].to_numpy(), options.absolute_margin
         named = _WITH_UNIT.fullmatch(runs.response)

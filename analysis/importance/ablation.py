@@ -49,7 +49,7 @@ class Ablation:
     withheld: bool = False
     """Whether real runs failed to confirm the predicted direction from source to target."""
 
-    def observe(self, costs: pd.DataFrame) -> "Ablation":
+    def observe(self, costs: pd.DataFrame) -> Ablation:
         """Adds real runs of `settings`: one row per run, with its `instance`, `setting` and `cost`."""
         observed, notes = observe_steps(self.table, costs, self.scale, self.family_of)
         table = self.table.assign(**observed)
@@ -180,7 +180,7 @@ def _steps(direction: str, path: list[Step], forests: list[Forest], sign: int) -
             "direction": direction,
             "step": np.arange(len(path)),
             "parameter": [" + ".join(step.parameters) for step in path],
-            "change": ["", *map(describe_change, settings, settings[1:])],
+            "change": ["", *map(describe_change, settings, settings[1:], strict=False)],
             "predicted": predicted.mean(axis=0),
             "sd": deviation(predicted),
             "gain": gains(predicted.mean(axis=0)),

@@ -51,14 +51,14 @@ class CodedRuns:
         """Fewer trees for a large table, which is also conservative and loses less than dropping runs."""
         return max(min(usual, usual * _RUNS_WITH_ALL_TREES // len(self)), math.ceil(usual / 4))
 
-    def rows(self, keep: Ints) -> "CodedRuns":
+    def rows(self, keep: Ints) -> CodedRuns:
         instances = np.unique(self.instances[keep], return_inverse=True)[1]
         return replace(self, cells=self.cells.take(keep, axis=1), cost=self.cost[keep], instances=instances)
 
-    def thinned(self, most: int, rng: np.random.Generator) -> "CodedRuns":
+    def thinned(self, most: int, rng: np.random.Generator) -> CodedRuns:
         return self if len(self) <= most else self.rows(np.sort(rng.choice(len(self), most, replace=False)))
 
-    def split(self, share: float, rng: np.random.Generator) -> tuple["CodedRuns", "CodedRuns"]:
+    def split(self, share: float, rng: np.random.Generator) -> tuple[CodedRuns, CodedRuns]:
         """The runs of a random share of the units, and the rest."""
         count = self.units.max() + 1
         chosen = (rng.permutation(count) < np.clip(round(share * count), 1, count - 1))[self.units]

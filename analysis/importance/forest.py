@@ -34,7 +34,7 @@ class Forest:
         values = [average(tree, nominal, each, points) for tree, each in zip(self.trees, odds, strict=True)]
         return self.scale * np.array(values)
 
-    def capped(self, cap: float | None) -> "Forest":
+    def capped(self, cap: float | None) -> Forest:
         if cap is None:
             return self
         trees = tuple(tree._replace(value=tree.value.clip(max=cap / self.scale)) for tree in self.trees)

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.arrays import Floats
 from heurlens.analysis.importance.coded import CodedRuns, code_runs
 from heurlens.analysis.importance.fanova import fanova
 from heurlens.analysis.importance.forest import draw_bags, magnitude
@@ -120,7 +121,8 @@ def validation_error(training: CodedRuns, validation: CodedRuns, rng: np.random.
 
     @cache
     def error(chosen: frozenset[int]) -> float:
-        predicted, columns = cost.mean(), sorted(chosen)
+        predicted: Floats | float = cost.mean()
+        columns = sorted(chosen)
         if chosen:
             nominal, own = training.grid.layout.nominal[columns], ordered[columns]
             points = np.ascontiguousarray(validation.cells[columns].T)

@@ -81,7 +81,7 @@ def sample_posterior(fit: Fit, seed: int, draws: int = 1500, tune: int = 400) ->
     return Posterior(_summarise(fixed), _summarise(variances), fixed, divergences)
 
 
-def _run_chains(density: "Density", seed: int, draws: int, tune: int) -> tuple[Floats, int]:
+def _run_chains(density: Density, seed: int, draws: int, tune: int) -> tuple[Floats, int]:
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # ArviZ announces its next release
         import nutpie
         from nutpie.compiled_pyfunc import from_pyfunc

@@ -91,7 +91,7 @@ class Likelihood:
         constant = self.residual_df * (1 + np.log(2 * np.pi / self.residual_df))
         return float(constant - self.criterion(0, self.w_basis))
 
-    def rebased(self, factor: Floats) -> tuple["Likelihood", Floats]:
+    def rebased(self, factor: Floats) -> tuple[Likelihood, Floats]:
         """The same model and L in bases where W'V⁻¹W = I, Z'V⁻¹Z = J·I and L is diagonal.
 
         There the criterion is well conditioned, however much the variances differ in size.

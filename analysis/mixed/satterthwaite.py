@@ -29,7 +29,7 @@ class Satterthwaite:
     @classmethod
     def at(
         cls, diagonal: Floats, information: Floats, scores: Floats, gradient: Floats, residual_df: int
-    ) -> "Satterthwaite":
+    ) -> Satterthwaite:
         """From L's falling diagonal, each Zⱼ'Vⱼ⁻¹Zⱼ (J, q, q), the scores and the gradient in LL'."""
         a, b = np.tril_indices(len(diagonal), m=int((diagonal > _ZERO_COLUMN).sum()))
         along = _own_terms(information, scores, (a, b)) + _shared_terms(scores, (a, b), residual_df)

@@ -79,7 +79,7 @@ class FeaturePath:
     @classmethod
     def through(
         cls, instances: pd.DataFrame, basis: Basis, partners: list[Basis], held: list[str], points: int
-    ) -> "FeaturePath":
+    ) -> FeaturePath:
         name = basis.name
         pool = instances[instances[name].notna()]
         section = _longest_section(pool, basis, held)

@@ -17,14 +17,14 @@ class Estimates:
     gradient: Floats
     """(*value.shape, coefficients)"""
 
-    def __getitem__(self, index: Any) -> "Estimates":
+    def __getitem__(self, index: Any) -> Estimates:
         return Estimates(self.value[index], self.gradient[index])
 
-    def __sub__(self, other: "Estimates") -> "Estimates":
+    def __sub__(self, other: Estimates) -> Estimates:
         return Estimates(self.value - other.value, self.gradient - other.gradient)
 
     @classmethod
-    def stack(cls, parts: Sequence["Estimates"]) -> "Estimates":
+    def stack(cls, parts: Sequence[Estimates]) -> Estimates:
         """Side by side, along a new second axis."""
         return cls(
             np.stack([part.value for part in parts], 1), np.stack([part.gradient for part in parts], 1)
@@ -39,7 +39,7 @@ class Intervals:
     half: Floats
 
     @classmethod
-    def of_mean(cls, differences: Any, family_of: Mapping[str, str], confidence: float) -> "Intervals":
+    def of_mean(cls, differences: Any, family_of: Mapping[str, str], confidence: float) -> Intervals:
         """Student's interval for each column of paired differences, which are indexed by instance."""
         from scipy.special import stdtrit
 
@@ -47,7 +47,7 @@ class Intervals:
         half = stdtrit(len(means) - 1, (1 + confidence) / 2) * means.sem()
         return cls(np.asarray(means.mean()), np.asarray(half))
 
-    def __getitem__(self, index: Any) -> "Intervals":
+    def __getitem__(self, index: Any) -> Intervals:
         return Intervals(self.value[index], self.half[index])
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ from heurlens.design.values import Setting, Value, spell
 if TYPE_CHECKING:
     from heurlens.analysis.mixed.checks import Checks
 
-Features: TypeAlias = pd.DataFrame | Mapping[str, Any] | None
+type Features = pd.DataFrame | Mapping[str, Any] | None
 _POINTS = 101
 
 
@@ -58,8 +58,8 @@ class Model:
     simultaneous: float
     """The same for a band that holds at all features at once."""
     notes: tuple[str, ...]
-    checks: "Checks"
-    wider: "Model | None" = None
+    checks: Checks
+    wider: Model | None = None
     """The same with the screened parameters added."""
 
     @property

@@ -21,7 +21,7 @@ _MOST_MODERATORS = 4
 _RUNS_FOR_TWO_BENDS = 1000
 
 
-def make_plans(explore: Runs, importance: "Importance", options: RegressionOptions) -> Plans:
+def make_plans(explore: Runs, importance: Importance, options: RegressionOptions) -> Plans:
     options.check(explore.space)
     table = importance.table
     shares = {

@@ -27,7 +27,7 @@ class Terms:
     """The coefficients that vary between instances."""
 
     @classmethod
-    def of(cls, plan: Plan, runs: Runs) -> "Terms":
+    def of(cls, plan: Plan, runs: Runs) -> Terms:
         coded = [(name, plan.codings[name]) for name in plan.parameters + plan.moderators]
         bases = tuple(
             Basis(runs.space[name], coding, bool(runs.table[name].isna().any()))

@@ -60,13 +60,13 @@ class Plan(PlanOptions):
     def parameters(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for effect in self.effects + self.unmoderated for name in effect))
 
-    def but(self, **changes: Any) -> "Plan":
+    def but(self, **changes: Any) -> Plan:
         return self.model_copy(update=changes)
 
-    def noting(self, topic: str, reason: str) -> "Plan":
+    def noting(self, topic: str, reason: str) -> Plan:
         return self.but(reasons=self.reasons | {topic: reason})
 
-    def with_formula(self, runs: Runs) -> "Plan":
+    def with_formula(self, runs: Runs) -> Plan:
         power, multiply, cost = self.response.power, self.response.multiply, runs.response
         left = f"log({cost})" if power == 0 else cost if power == 1 else f"{cost}^{power:g}"
         left = left if multiply == 1 else f"{multiply:g} * {left}"

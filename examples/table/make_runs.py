@@ -29,7 +29,7 @@ def first_tour(cities, start):
 
 
 def length(tour):
-    return sum(map(math.dist, tour, tour[1:] + tour[:1]))
+    return sum(map(math.dist, tour, tour[1:] + tour[:1], strict=True))
 
 
 def neighbour(tour, move, rng):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 ALWAYS_WRITTEN = ("report.html", "study.yaml", "columns.csv", "importance.csv", f"{EXPLORE}/runs.csv")
 
 
-def description_of(analysis: "Analysis") -> Description:
+def description_of(analysis: Analysis) -> Description:
     files: Files = {"columns.csv": to_csv(analysis.columns), "study.yaml": _record(analysis)}
     if len(analysis.failures):
         files["failures.csv"] = to_csv(analysis.failures)
@@ -37,7 +37,7 @@ def description_of(analysis: "Analysis") -> Description:
     )
 
 
-def _record(analysis: "Analysis") -> str:
+def _record(analysis: Analysis) -> str:
     runs = analysis.dataset.runs
     record = {
         "format": FORMAT_VERSION,

@@ -7,7 +7,7 @@ All the runs are used, unless a column `split` keeps some back.
 
 from collections.abc import Iterable
 from dataclasses import fields, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from heurlens.analysis.importance.ablation import Ablation
 from heurlens.analysis.importance.result import Importance
@@ -22,8 +22,6 @@ from heurlens.readers.dataset import Dataset, read_dataset
 from heurlens.readers.options import ReadOptions
 from heurlens.stages import analysing
 from heurlens.stages.declaring import Results
-
-Result = TypeVar("Result", Importance, Selection, Ablation)
 
 
 def fanova(
@@ -108,5 +106,5 @@ def _start(dataset: Dataset, keys: dict[str, Any], seed: int) -> Results:
     return start(dataset, options, seed, keep_back=bool(dataset.confirming))
 
 
-def _noted(result: Result, dataset: Dataset) -> Result:
+def _noted[Result: (Importance, Selection, Ablation)](result: Result, dataset: Dataset) -> Result:
     return replace(result, notes=dataset.notes + result.notes)

@@ -44,7 +44,7 @@ def replace_files(folder: Path, files: Mapping[str, str | bytes], inputs: Iterab
 def _untouched(folder: Path) -> list[str]:
     try:
         recorded = dict(json.loads((folder / RECORD).read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return []
     inside = [name for name in recorded if (folder / name).resolve().is_relative_to(folder.resolve())]
     files = [name for name in inside if (folder / name).is_file()]

@@ -59,7 +59,7 @@ class Analysis:
         self.outcomes = {name: self._of(own) for name, own in results[outcomes].results.items()}
         """The analysis of each further outcome, by its name."""
 
-    def _of(self, results: Results) -> "Analysis":
+    def _of(self, results: Results) -> Analysis:
         first, second = results[running.explore], results[running.confirm]
         runs = first.runs.joined(second.runs) if second else first.runs
         results[REPORT], results[PAINTED] = self.results[REPORT], True
@@ -79,7 +79,7 @@ class Analysis:
         return [f"Exploratory results only: {self.obstacle}. {test}"] if self.obstacle else []
 
     @property
-    def figures(self) -> "dict[str, Picture]":
+    def figures(self) -> dict[str, Picture]:
         """The report's figures by their files' names.
 
         Each shows itself in a notebook, and has a method `save`.
@@ -139,7 +139,7 @@ class Analysis:
         return [*self.confirmation.findings.sentences[:_LEADING], *self.confirmation.notes]
 
     @cached_property
-    def _section(self) -> "Section":
+    def _section(self) -> Section:
         self.results[reporting.describe] = description_of(self)
         with using_cores(self._cores):
             return self.results[reporting.draw]

@@ -188,7 +188,7 @@ def _outcome(text: str) -> tuple[str, dict[str, bool]]:
     return (name, {"maximise": direction == "max"}) if name and direction in ("max", "min") else (text, {})
 
 
-def _show_reading(dataset: "Dataset") -> None:
+def _show_reading(dataset: Dataset) -> None:
     echo(f"Read {len(dataset.runs) + dataset.runs.dropped:,} runs.")
     width = dataset.roles["column"].str.len().max()
     for column, role, reading in dataset.roles.itertuples(index=False):

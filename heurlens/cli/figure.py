@@ -66,7 +66,7 @@ def recorded_call(
     )
 
 
-def _analysed_again(folder: Path) -> "Results":
+def _analysed_again(folder: Path) -> Results:
     """Repeats the recorded call. An analysis is deterministic, so its results need not be kept."""
     from heurlens.api.analyse import analyse
     from heurlens.api.analysis_files import description_of
@@ -85,7 +85,7 @@ def _analysed_again(folder: Path) -> "Results":
     return analysis.results
 
 
-def _left_by_the_workflow(folder: Path) -> "Results":
+def _left_by_the_workflow(folder: Path) -> Results:
     from heurlens.design.report_options import ReportOptions
     from heurlens.design.yaml_files import read_yaml
     from heurlens.experiment.results_folder import ResultsFolder

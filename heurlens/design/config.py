@@ -100,7 +100,7 @@ class SolverConfig(Schema):
     """Whether a few stored runs are repeated, to see that the solver has not changed."""
 
     @model_validator(mode="after")
-    def _one_kind(self) -> "SolverConfig":
+    def _one_kind(self) -> SolverConfig:
         if sum(map(bool, (self.name, self.command, self.function))) != 1:
             raise InputError("give exactly one of name, command and function")
         return self
@@ -218,7 +218,7 @@ class StudyConfig(Schema):
         return given
 
     @model_validator(mode="after")
-    def _one_budget(self) -> "StudyConfig":
+    def _one_budget(self) -> StudyConfig:
         if self.budget is not None and self.seconds is not None:
             raise InputError("a run has one budget; remove `budget` or `seconds`")
         if "most_runs" in self.model_fields_set and self.precision is None:

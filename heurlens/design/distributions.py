@@ -100,7 +100,7 @@ def read_value(written: Value, allowed: Domain) -> Value:
     kind = "a whole number" if allowed.integer else "a number"
     try:
         number = float(written)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         number = math.nan
     if not allowed.low <= number <= allowed.high or (allowed.integer and not number.is_integer()):
         span = f"from {spell(allowed.low)} to {spell(allowed.high)}"

@@ -110,7 +110,7 @@ class Levels:
             raise InputError(f"'{repeated}' occurs twice; list each value once")
 
     @classmethod
-    def subsets(cls, members: Sequence[str]) -> "Levels":
+    def subsets(cls, members: Sequence[str]) -> Levels:
         """Every non-empty subset, smallest first, named by joining its members."""
         if len(members) > MAX_MEMBERS:
             raise InputError(f"subsets takes at most {MAX_MEMBERS} members; make each an on/off parameter")

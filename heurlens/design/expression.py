@@ -34,11 +34,11 @@ class Expression:
     tree: Node = field(compare=False, repr=False)
 
     @classmethod
-    def parse(cls, text: str) -> "Expression":
+    def parse(cls, text: str) -> Expression:
         return cls.of(text.strip(), parse(text))
 
     @classmethod
-    def of(cls, text: str, tree: Node) -> "Expression":
+    def of(cls, text: str, tree: Node) -> Expression:
         """Wraps a tree, after checking that each function in it exists."""
         for node in walk(tree):
             if isinstance(node, Call) and node.function not in (*_ARITHMETIC, *_COMPARISONS, *_LOGIC):
@@ -60,7 +60,7 @@ class Expression:
                     if len(names) == 1 and isinstance(part, Literal) and isinstance(part.value, str):
                         yield names[0], part.value
 
-    def given(self, constants: Mapping[str, float]) -> "Expression":
+    def given(self, constants: Mapping[str, float]) -> Expression:
         """The expression with these names' values written in."""
 
         def filled(node: Node) -> Node:

@@ -58,7 +58,7 @@ class InstanceDesign:
         per_instance: Mapping[str, str],
         per_element: Mapping[str, str],
         effort: float,
-    ) -> "InstanceDesign":
+    ) -> InstanceDesign:
         """The generator's distributions: the config's where it gives one, or else the default."""
         defaults, given = {**per_instance, **per_element}, config.model_extra or {}
         for name in given.keys() - defaults.keys():

@@ -43,7 +43,7 @@ def _is_key(part: int | str) -> bool:
     return "[" not in str(part) and part not in ("str", "int", "float", "bool")
 
 
-def _explain(fault: "ErrorDetails") -> str:
+def _explain(fault: ErrorDetails) -> str:
     if fault["type"] == "value_error":
         return str(fault["ctx"]["error"])
     if fault["type"] == "missing":

@@ -20,10 +20,10 @@ def unguard(cell: object) -> object:
     return cell[1:] if isinstance(cell, str) and cell[:1] == "'" and _FORMULA.match(cell, 1) else cell
 
 
-def to_csv(table: "pd.DataFrame") -> str:
+def to_csv(table: pd.DataFrame) -> str:
     guarded = table.apply(lambda column: column if column.dtype.kind in "biuf" else _guard_column(column))
     return str(guarded.to_csv(index=False, header=list(map(guard, table.columns)), lineterminator="\n"))
 
 
-def _guard_column(column: "pd.Series") -> "pd.Series":
+def _guard_column(column: pd.Series) -> pd.Series:
     return column.astype(object).map(lambda cell: str(guard(cell)), na_action="ignore")

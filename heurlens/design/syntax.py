@@ -52,7 +52,7 @@ class Call(NamedTuple):
     """A function or an operator, applied. A list is the function `c`, as in R."""
 
     function: str
-    arguments: tuple["Node", ...]
+    arguments: tuple[Node, ...]
 
 
 Node = Literal | Name | Call

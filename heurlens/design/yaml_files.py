@@ -47,7 +47,7 @@ def parse_yaml(text: str) -> Any:
         raise InputError(f"it is nested over {MAX_NESTING} deep; flatten it") from None
     except InputError:
         raise
-    except (ValueError, KeyError, AttributeError):  # what PyYAML raises for bad tags, such as `!!int x`
+    except ValueError, KeyError, AttributeError:  # what PyYAML raises for bad tags, such as `!!int x`
         raise InputError("a value does not fit its !!tag; remove the tag") from None
 
 

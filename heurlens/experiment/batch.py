@@ -38,7 +38,7 @@ class Wanted(NamedTuple):
     """The multiple of the study's budget."""
 
     @classmethod
-    def of(cls, study: Study, entry: Entry, number: int, setting: Setting | None = None) -> "Wanted":
+    def of(cls, study: Study, entry: Entry, number: int, setting: Setting | None = None) -> Wanted:
         """The run of this number in the schedule.
 
         If `setting` is given, `number` only selects the budget. Such runs share one seed per instance, for

@@ -122,7 +122,8 @@ def _repeating(study: Study, first: Wanted, other: Entry, outcome: Record) -> It
     suspect = not same_result(outcome, again) or same_result(again, beside)
     if suspect and study.may_replay:
         alone = repeat(study, calls * 2, 1)
-        if all(map(same_result, alone[:2], alone[2:])) and not all(map(same_result, alone, (again, beside))):
+        repeats_alone = all(map(same_result, alone[:2], alone[2:], strict=True))
+        if repeats_alone and not all(map(same_result, alone[:2], (again, beside), strict=True)):
             raise InputError(DISTURBED)
     if not same_result(outcome, again):
         yield "  it does not repeat exactly, so only its files can show that it has changed"

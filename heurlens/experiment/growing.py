@@ -28,7 +28,7 @@ def grows(study: Study) -> bool:
     )
 
 
-def next_rounds(study: Study, contrasts: "Contrasts") -> tuple[Round, ...]:
+def next_rounds(study: Study, contrasts: Contrasts) -> tuple[Round, ...]:
     """The rounds so far, with this one's interval width, and the next round if there is one."""
     config, schedule, source = study.config, study.schedule, study.instances
     assert config.precision

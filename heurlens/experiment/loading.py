@@ -42,7 +42,7 @@ class Project:
     """The rounds so far of each study that has `precision`."""
 
     @classmethod
-    def load(cls, path: Path, overrides: Mapping[str, Any] | None = None) -> "Project":
+    def load(cls, path: Path, overrides: Mapping[str, Any] | None = None) -> Project:
         overrides = dict(overrides or {})
         with located(path):
             written = read_yaml(path)

@@ -182,8 +182,8 @@ class Watch:
                 f"{listed(changed, 8)} changed while the study ran, and counts as part of the solver. If "
                 "that was you, start again. If the runner builds it, build it beforehand. If the solver "
                 f"writes it and no run reads it, as with a log, add `ignore: [{pattern}]` under `solver`. "
-                "Any other file that the solver writes belongs in its working folder: delete the old one, and "
-                "use a relative path"
+                "Any other file that the solver writes belongs in its working folder: delete the old one, "
+                "and use a relative path"
             )
         self._checked = time.monotonic()
         self._quickest = min(self._quickest or self._checked - start, self._checked - start)

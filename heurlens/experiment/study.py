@@ -54,7 +54,7 @@ class Study:
     """With `precision`: each round's size, and the interval width that it reached."""
 
     @classmethod
-    def of(cls, config: Config, name: str, folder: Path, rounds: tuple[Round, ...] = ()) -> "Study":
+    def of(cls, config: Config, name: str, folder: Path, rounds: tuple[Round, ...] = ()) -> Study:
         study = config.studies[name]
         study = study.model_copy(update={"effort": config.effort or study.effort})
         study = rounds[-1].applied_to(study) if rounds else study

@@ -37,17 +37,17 @@ class Version:
     """Its parallel runs were seen to interfere with each other."""
 
     @classmethod
-    def all_in(cls, store: Path) -> Iterator["Version"]:
+    def all_in(cls, store: Path) -> Iterator[Version]:
         """The most recently used first: saving a version changes its folder's time."""
         folders = [folder for folder in store.glob("*") if folder.is_dir()]
         for folder in sorted(folders, key=lambda folder: -folder.stat().st_mtime_ns):
             try:
                 yield cls(folder, **json.loads((folder / _FILE).read_bytes()))
-            except (FileNotFoundError, ValueError):
+            except FileNotFoundError, ValueError:
                 yield cls(folder)
 
     @classmethod
-    def new(cls, store: Path, call: object, snapshot: Snapshot) -> "Version":
+    def new(cls, store: Path, call: object, snapshot: Snapshot) -> Version:
         """Takes an unused folder: the same files can give several versions, if the environment changes."""
         digests = snapshot.digests
         folders = (store / fingerprint(call, digests, number) for number in count())

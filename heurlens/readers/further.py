@@ -36,7 +36,7 @@ class Further(NamedTuple):
     """The cost's cut-off."""
 
     @classmethod
-    def of(cls, table: pd.DataFrame, cost: str, given: ReadOptions) -> "Further":
+    def of(cls, table: pd.DataFrame, cost: str, given: ReadOptions) -> Further:
         written = dict(given.outcomes) if isinstance(given.outcomes, Mapping) else as_list(given.outcomes)
         asked = _Asked.read({"outcomes": written}).outcomes
         gap = next((asked.pop(name) for name in list(asked) if fold(name) == GAP and given.best_known), None)

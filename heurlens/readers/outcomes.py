@@ -37,13 +37,13 @@ class Measured(NamedTuple):
         own = {"table": runs.table, "response": name, "maximise": maximise, "dropped": runs.dropped}
         return replace(like, **own, unit=options.unit, penalised=self.penalised)
 
-    def without(self, failed: pd.Series) -> "Measured":
+    def without(self, failed: pd.Series) -> Measured:
         """Drops the failed runs, except for censored times and yes/no outcomes."""
         if is_yes_no(self.values):
             return self
         return self._replace(values=self.values.mask(failed & ~pd.Series(self.censored, failed.index)))
 
-    def rows(self, rows: np.ndarray) -> "Measured":
+    def rows(self, rows: np.ndarray) -> Measured:
         censored = pd.Series(self.censored, self.values.index)
         return Measured(self.values.iloc[rows], censored.iloc[rows], self.penalised)
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from heurlens.design.errors import InputError
 
 Options = dict[str, Any]
 """Keywords of `heurlens.analyse`."""
-T = TypeVar("T")
 
 
 class Doubt(InputError):
@@ -47,7 +46,7 @@ def _keywords(options: Options) -> str:
     )
 
 
-def read_or_ask(read: Callable[[Options], T], options: Options) -> T:
+def read_or_ask[T](read: Callable[[Options], T], options: Options) -> T:
     try:
         return read(options)
     except Doubt as doubt:

@@ -23,7 +23,7 @@ MAX_CONDITION_CASES = 50_000
 _MOST_INSTANCES = 2000
 
 
-def describe(confirmation: "Confirmation", runs: Runs) -> dict[str, Any] | None:
+def describe(confirmation: Confirmation, runs: Runs) -> dict[str, Any] | None:
     """The explorer's data. Setting A starts at the advice for a typical instance, and B at the baseline."""
     instances, advice = instances_of(runs), confirmation.advice
     shown = instances.iloc[[_middling(instances, confirmation.model)]]
@@ -38,7 +38,7 @@ def describe(confirmation: "Confirmation", runs: Runs) -> dict[str, Any] | None:
     return found
 
 
-def describe_model(model: "Model", runs: Runs, suggested: Setting) -> dict[str, Any] | None:
+def describe_model(model: Model, runs: Runs, suggested: Setting) -> dict[str, Any] | None:
     """None if there is nothing to compare, or too much for a page."""
     fitting = [each for each in (model, model.wider) if each and len(each.terms) <= MAX_TERMS]
     if not fitting or not fitting[-1].plan.parameters:
@@ -84,7 +84,7 @@ def describe_model(model: "Model", runs: Runs, suggested: Setting) -> dict[str, 
     }
 
 
-def _middling(instances: pd.DataFrame, model: "Model") -> int:
+def _middling(instances: pd.DataFrame, model: Model) -> int:
     """The index of the instance nearest to the median of the moderators."""
     shown = instances[list(model.plan.moderators)]
     ranks = shown.apply(lambda column: column.cat.codes if column.dtype == "category" else column).rank(

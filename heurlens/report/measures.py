@@ -257,7 +257,7 @@ def term_key(written: str) -> frozenset[str]:
     return frozenset(written.split())
 
 
-def term_keys(model: "Model") -> list[frozenset[str]]:
+def term_keys(model: Model) -> list[frozenset[str]]:
     return [
         frozenset(name if level is None else f"{name}={level}" for name, level in term)
         for term in model.terms

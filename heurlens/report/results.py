@@ -47,7 +47,7 @@ class Description:
     """What the reader must know first."""
     failure_fate: str = ""
     """What becomes of a failed run. Empty if the notes already give an account of the failures."""
-    tuning: "Tuning | None" = None
+    tuning: Tuning | None = None
     cost: str = ""
     """What the cost is, if the problem says."""
     changed: list[str] | None = None
@@ -65,12 +65,12 @@ class StudyResults(Description):
     options: ReportOptions = field(default_factory=ReportOptions)
     explore: Runs
     confirm: Runs | None = None
-    exploration: "Exploration"
-    selection: "Selection | None" = None
-    ablation: "Ablation | None" = None
-    confirmation: "Confirmation | None" = None
-    comparison: "Comparison | None" = None
-    others: "list[Confirmation]" = field(default_factory=list)
+    exploration: Exploration
+    selection: Selection | None = None
+    ablation: Ablation | None = None
+    confirmation: Confirmation | None = None
+    comparison: Comparison | None = None
+    others: list[Confirmation] = field(default_factory=list)
     """The confirmations of the further outcomes."""
     failures: pd.DataFrame = field(default_factory=pd.DataFrame)
     """One row per failed run: split, instance, status, message."""
@@ -85,13 +85,13 @@ class StudyResults(Description):
     def runs(self) -> Runs:
         return self.explore.joined(self.confirm) if self.confirm else self.explore
 
-    def importance(self, variant: str) -> "Importance":
+    def importance(self, variant: str) -> Importance:
         found = (self.exploration.variants | {MAIN: self.exploration.main}).get(variant)
         if found is None:
             raise InputError(f"the study has no fANOVA named '{variant}'")
         return found
 
-    def model(self, plan: str, *factors: str) -> "Model":
+    def model(self, plan: str, *factors: str) -> Model:
         """The fitted model of a plan, which must have these factors."""
         if self.confirmation is None:
             raise InputError("the study has no regression")
@@ -103,7 +103,7 @@ class StudyResults(Description):
                 raise InputError(f"the plan '{plan}' does not have '{name}'")
         return found
 
-    def selected(self) -> "Selection":
+    def selected(self) -> Selection:
         if self.selection is None or self.selection.paths.empty:
             raise InputError("the study has no selection of factors")
         return self.selection

@@ -119,7 +119,7 @@ class Section:
     verdicts: list[tuple[str, bool, str]]
     """Each check, whether it passed, and what was seen."""
     papers: AgainstPapers | None
-    outcomes: "dict[str, Section]" = field(default_factory=dict)
+    outcomes: dict[str, Section] = field(default_factory=dict)
     """Each further outcome's own part, by its name."""
 
     @property

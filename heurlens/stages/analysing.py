@@ -1,7 +1,5 @@
 """The stages from the run tables to the fit."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from heurlens.design.importance_options import ImportanceOptions

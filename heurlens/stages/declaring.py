@@ -2,6 +2,7 @@
 
 import inspect
 import pkgutil
+from annotationlib import Format
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,11 +16,11 @@ from heurlens.design.errors import InputError
 from heurlens.design.spreadsheet import to_csv
 from heurlens.saving import Files, contents
 
-T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
+"""The newer syntax cannot declare covariance."""
 
 
-class Source(Generic[T_co]):
+class Source(Generic[T_co]):  # noqa: UP046
     """What a stage can read: another stage, or something that is given, such as a section of the config."""
 
     name: str
@@ -51,7 +52,7 @@ class Stage(Source[T_co]):
     """The split whose runs it makes. Such a stage has one job for each batch."""
     shared: bool = False
     """It runs once for all studies together."""
-    after: "tuple[Stage[Any], ...]" = ()
+    after: tuple[Stage[Any], ...] = ()
     """Stages that it waits for, though it does not read their results."""
     local: bool = False
     """It is too short to send to a cluster."""
@@ -64,7 +65,9 @@ class Stage(Source[T_co]):
 
     @cached_property
     def inputs(self) -> dict[str, Source[Any]]:
-        return {name: each.default for name, each in inspect.signature(self.function).parameters.items()}
+        # The annotations name types that are imported only for mypy, so they must not be evaluated.
+        signature = inspect.signature(self.function, annotation_format=Format.STRING)
+        return {name: each.default for name, each in signature.parameters.items()}
 
     def owners_of(self, source: Source[Any], study: str, studies: Iterable[str]) -> list[str]:
         """The studies whose results of `source` this stage reads. A shared result belongs to ""."""
@@ -79,7 +82,7 @@ class Stage(Source[T_co]):
         return result if isinstance(result, dict) else {} if self.provisional else contents(result)
 
 
-def stage(doing: str, **scheduling: Any) -> Callable[[Callable[..., T]], Stage[T]]:
+def stage[T](doing: str, **scheduling: Any) -> Callable[[Callable[..., T]], Stage[T]]:
     """Declares a function to be a stage. Each of its arguments has a source's `result` as its default.
 
     The keywords are the fields of `Stage`.
@@ -108,12 +111,12 @@ class Results:
     def __init__(self, known: Mapping[Source[Any], object]) -> None:
         self._known = {source.name: value for source, value in known.items()}
 
-    def __getitem__(self, source: Source[T]) -> T:
+    def __getitem__[T](self, source: Source[T]) -> T:
         if source.name not in self._known and isinstance(source, Stage):
             self[source] = source.function(**{name: self[each] for name, each in source.inputs.items()})
         return cast(T, self._known[source.name])
 
-    def __setitem__(self, source: Source[T], value: T) -> None:
+    def __setitem__[T](self, source: Source[T], value: T) -> None:
         self._known[source.name] = value
 
     def __contains__(self, source: Source[Any]) -> bool:

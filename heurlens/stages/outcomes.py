@@ -1,7 +1,5 @@
 """The stage that gives each further outcome the same analysis as the main one."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 

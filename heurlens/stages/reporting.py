@@ -1,7 +1,5 @@
 """The stages that describe a study, draw its figures and write the report."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import TYPE_CHECKING
 

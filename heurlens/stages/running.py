@@ -1,7 +1,5 @@
 """The stages from a config to the run tables."""
 
-from __future__ import annotations
-
 import fcntl
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

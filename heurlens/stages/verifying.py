@@ -1,7 +1,5 @@
 """The stages around the real runs that check the advice and the ablation."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, NamedTuple
 
 from heurlens.design.outcome_options import SOLVED

@@ -38,7 +38,7 @@ class Job:
     said_at: float = 0.0
 
     @classmethod
-    def read(cls, request: Path, batches: list[Path], batch: tuple[int, int] | None, cores: int = 0) -> "Job":
+    def read(cls, request: Path, batches: list[Path], batch: tuple[int, int] | None, cores: int = 0) -> Job:
         asked = json.loads(request.read_bytes())
         results = next(folder for folder in request.absolute().parents if folder.name == ".work").parent
         rounds = {name: tuple(Round(*each) for each in own) for name, own in asked.get("rounds", {}).items()}
@@ -61,7 +61,7 @@ class Job:
         self.say(self.stage.doing)
         try:
             result = self.stage.function(**arguments)
-        except (RunFailed, InputError):
+        except RunFailed, InputError:
             self._stop_file.touch()
             raise
         self._publish(result)

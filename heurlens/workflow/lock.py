@@ -40,6 +40,6 @@ def end_with_the_workflow(path: Path, local: bool) -> None:
 def _takes(file: int, kind: int, byte: int) -> bool:
     try:
         fcntl.lockf(file, kind | fcntl.LOCK_NB, 1, byte)
-    except (BlockingIOError, PermissionError):
+    except BlockingIOError, PermissionError:
         return False
     return True

@@ -56,7 +56,7 @@ def _plain(value: Any) -> object:
         return value if isinstance(value, str) else None
     try:
         return bool(value) if type(value).__name__ in ("bool", "bool_") else float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
 
 

@@ -88,7 +88,9 @@ def test_the_explorer_agrees_with_the_python_api(browser, awkward, tmp_path, pow
     with opened(browser, replace(awkward.section, explorer=described), tmp_path) as page:
         boxes, answer = page.locator(".explorer fieldset").all(), page.locator(".answer")
         for round_ in range(4):
-            first, second, instance = map(choose, boxes, (parameters, parameters, features), [random] * 3)
+            first, second, instance = map(
+                choose, boxes, (parameters, parameters, features), [random] * 3, strict=True
+            )
             if round_ % 2:  # the settings agree in the screened parameter, so the planned model answers
                 screened = [{"name": "größe", "offered": parameters[-1]["offered"][:1]}]
                 first, second = (

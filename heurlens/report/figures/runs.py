@@ -56,7 +56,7 @@ def behind(contrasts: Contrasts, answer: Answer) -> Sketch:
         for place, (name, own) in enumerate(series.items()):
             drawn, style = _thinned(own, _MOST_RUNS // len(series)), looks.get(name, Look(BLUE))
             if is_curve and along.numbers is not None:
-                _dots(axes, along.numbers[drawn], placed[drawn], style.colour, drawn.sum())
+                _dots(axes, along.numbers[drawn], placed[drawn], style.colour, int(drawn.sum()))
                 x = [along.values[group] for group in centres.index]
                 axes.plot(
                     x, centres[name], color=style.colour if pair else INK, markeredgecolor="white", **_MEANS
@@ -67,7 +67,7 @@ def behind(contrasts: Contrasts, answer: Answer) -> Sketch:
                 here = drawn & (along.codes == group)
                 heights = row + shift + width * (np.random.default_rng(0).random(here.sum()) - 0.5)
                 colour = style.colour if pair else marks.group_look(axis, group).colour
-                _dots(axes, placed[here], heights, colour, drawn.sum() * 3 // len(rows))
+                _dots(axes, placed[here], heights, colour, int(drawn.sum()) * 3 // len(rows))
             axes.plot(
                 centres[name][rows],
                 np.arange(len(rows)) + shift,

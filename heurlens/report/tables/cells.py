@@ -17,7 +17,7 @@ class Numbers(list[str]):
 
 
 def spans(low: pd.Series, high: pd.Series) -> Numbers:
-    return Numbers(map(span, low, high))
+    return Numbers(map(span, low, high, strict=True))
 
 
 def tabulate(title: str, reading: str, data: pd.DataFrame, columns: Columns) -> Table:

@@ -21,7 +21,7 @@ _LISTED = (6, 15)
 _TESTS = {"cost": "mean cost", "default_cost": "the default's", "p_value": "p"}
 
 
-def listing(analyses: Mapping[str, "Importance"]) -> Table:
+def listing(analyses: Mapping[str, Importance]) -> Table:
     """The totals by order and the leading effects of the first fANOVA, with the same of the others."""
     shares = {name: _shares(importance) for name, importance in analyses.items()}
     first = next(iter(analyses.values()))
@@ -43,7 +43,7 @@ def listing(analyses: Mapping[str, "Importance"]) -> Table:
     return tabulate("fANOVA", reading, data, columns)
 
 
-def _shares(importance: "Importance") -> dict[int | tuple[str, ...], list[float]]:
+def _shares(importance: Importance) -> dict[int | tuple[str, ...], list[float]]:
     """By order, then by effect."""
     values = pd.concat([importance.totals, importance.table])[["share", "low", "high"]].to_numpy().tolist()
     return dict(zip([*importance.totals["order"], *importance.effects], values, strict=True))
@@ -55,7 +55,7 @@ def _effect_name(key: int | tuple[str, ...]) -> str:
     return {1: "all main effects", 2: "all pairs"}.get(key, f"all effects of order {key}")
 
 
-def best_settings(tuning: "Tuning") -> Table:
+def best_settings(tuning: Tuning) -> Table:
     """One column per setting, as parameters can be many."""
     paired = bool(tuning.tests["pairs"].any())
     tests = tuning.tests.dropna(axis=1, how="all").drop(columns=[] if paired else ["pairs"])
@@ -75,7 +75,7 @@ def best_settings(tuning: "Tuning") -> Table:
     return tabulate("The best settings", reading, tuning.table, columns)
 
 
-def ablation(result: "Ablation") -> Table:
+def ablation(result: Ablation) -> Table:
     steps = result.table[(result.table["direction"] == "forward") & (result.table["step"] > 0)]
     columns: Columns = [
         ("change", steps["change"].str.replace(" -> ", " → ")),

@@ -31,7 +31,7 @@ _FORMS: dict[str | None, str] = {
 }
 
 
-def term_names(model: "Model") -> dict[str, str]:
+def term_names(model: Model) -> dict[str, str]:
     """Each coefficient's name as papers write it, such as `log(size)`, or `Greedy` for a level."""
     owners = Counter(level for _, level in {part for term in model.terms for part in term})
 
@@ -49,7 +49,7 @@ def term_names(model: "Model") -> dict[str, str]:
     return dict(zip(model.fit.table["term"], (name or "Intercept" for name in names), strict=True))
 
 
-def with_published(model: "Model", published: Published) -> pd.DataFrame:
+def with_published(model: Model, published: Published) -> pd.DataFrame:
     table = model.coefficients
     if not published:
         return table
@@ -57,7 +57,7 @@ def with_published(model: "Model", published: Published) -> pd.DataFrame:
     return table.join(pd.DataFrame(rows, columns=["paper", "paper_low", "paper_high"]))
 
 
-def coefficients(model: "Model", published: Published, significant: bool) -> Table:
+def coefficients(model: Model, published: Published, significant: bool) -> Table:
     data = with_published(model, published)
     names = data["term"].map(term_names(model))
     fitted = "converged" if model.fit.converged else "did not converge"
@@ -71,13 +71,13 @@ def coefficients(model: "Model", published: Published, significant: bool) -> Tab
         data = data[(data["low"] > 0) | (data["high"] < 0)]
         reading += f" Of its {len(names)} intervals, these {len(data)} leave out zero."
     estimate, error, low, high = (
-        map(to_error, data[key], data["se"]) for key in ("estimate", "se", "low", "high")
+        map(to_error, data[key], data["se"], strict=True) for key in ("estimate", "se", "low", "high")
     )
     columns: Columns = [
         ("term", names[data.index]),
         ("estimate", Numbers(estimate)),
         ("error", Numbers(error)),
-        ("95% interval", Numbers(map("{} to {}".format, low, high))),
+        ("95% interval", Numbers(map("{} to {}".format, low, high, strict=True))),
     ]
     if published:
         estimate, low, high = (map(as_published, data[key]) for key in ("paper", "paper_low", "paper_high"))
@@ -86,7 +86,7 @@ def coefficients(model: "Model", published: Published, significant: bool) -> Tab
     return tabulate("Coefficients", " ".join([reading, *model.notes]), data, columns)
 
 
-def _codings(model: "Model") -> str:
+def _codings(model: Model) -> str:
     """What the formula leaves out: each number's form and centre, and each reference level."""
 
     def told(coding: Coding) -> str:
@@ -106,7 +106,7 @@ def _codings(model: "Model") -> str:
     return f"In it, {'; '.join(parts)}. " if parts else ""
 
 
-def inflation(models: Mapping[str, "Model"]) -> Table:
+def inflation(models: Mapping[str, Model]) -> Table:
     factors = {f"vif_{name}": model.checks.vif.set_index("term")["vif"] for name, model in models.items()}
     data = pd.concat(factors, axis=1, join="inner").reset_index()
     names = data["term"].map(term_names(next(iter(models.values()))))
@@ -117,7 +117,7 @@ def inflation(models: Mapping[str, "Model"]) -> Table:
     return tabulate("Variance inflation factors", reading, data, columns)
 
 
-def thresholds(model: "Model", request: Thresholds, response: str) -> Table:
+def thresholds(model: Model, request: Thresholds, response: str) -> Table:
     parameter, feature = request.parameter, request.feature
     level = spell(read_values({parameter: request.level}, model.space)[parameter])
     rows: list[tuple[object, ...]] = []
