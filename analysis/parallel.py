@@ -83,10 +83,7 @@ def _take_turns[Result](
 def _helper(work: Callable[[], object], idle: _Pipe) -> Iterator[BinaryIO]:
     """Yields the stream on which the work's result arrives."""
     reading, writing = os.pipe()
-    # Python warns about forking while threads exist, but a helper takes none of their locks.
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        process = os.fork()
-    if not process:
+    if not (process := fork()):
         try:
             os.close(reading)
             try:
@@ -105,6 +102,12 @@ def _helper(work: Callable[[], object], idle: _Pipe) -> Iterator[BinaryIO]:
         with suppress(OSError):  # the user's program may reap its children itself
             os.kill(process, signal.SIGKILL)
             os.waitpid(process, 0)
+
+
+def fork() -> int:
+    """Python warns once a library such as Arrow has threads, but the child takes none of their locks."""
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        return os.fork()
 
 
 def _next_number(counter: _Pipe) -> int:

@@ -95,7 +95,7 @@ def call(command, folder, succeeds=True, **options):
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False, **options)
     said = done.stdout + done.stderr
     assert (done.returncode == 0) == succeeds, said
-    assert "Traceback" not in said, said
+    assert "Traceback" not in said and "DeprecationWarning" not in said, said
     return said
 
 

@@ -43,7 +43,7 @@ def aliased_columns(matrix: Floats) -> list[int]:
 
 
 def reduce(data: Data) -> Reduction:
-    (n, p), q = data.X.shape, data.Z.shape[1]
+    n, p, q = len(data.X), int(data.X.shape[1]), data.Z.shape[1]
     order = np.argsort(data.groups, kind="stable")
     starts = np.append(0, np.cumsum(np.bincount(data.groups)))
     w = np.column_stack([data.X, data.y])[order]
@@ -51,7 +51,7 @@ def reduce(data: Data) -> Reduction:
     _require_rank(w_root[:p, :p], data.fixed_names)
     _require_rank(z_root, data.random_names)
     # A deterministic solver may leave no residual, and then the likelihood has no maximum without a floor.
-    floor = max(_LEAST_RESIDUAL * float(w_root[p, p]), _ROUNDING * float(np.linalg.norm(data.y))) or _ROUNDING
+    floor = max(_LEAST_RESIDUAL * w_root[p, p], _ROUNDING * np.linalg.norm(data.y)) or _ROUNDING
     w_root[p, p] = max(w_root[p, p], floor)
     floor /= w_root[p, p]
     w_basis, z_basis = invert(w_root), invert(z_root) * np.sqrt(n)

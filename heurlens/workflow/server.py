@@ -21,6 +21,7 @@ from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
 
+from heurlens.analysis.parallel import fork
 from heurlens.process import tune_process
 from heurlens.workflow import client
 
@@ -76,7 +77,7 @@ def _serve(folder: Path, listener: socket.socket) -> socket.socket:
         if ready and len(waiting) <= len(_LATER):
             connection = listener.accept()[0]
             gc.freeze()  # or the job's first collection would copy every page
-            if not os.fork():
+            if not fork():
                 listener.close()
                 signal.signal(signal.SIGINT, usual)
                 return connection
