@@ -154,6 +154,16 @@ def beside_ruin(table):
     return 1.5 * (table["tabu"] == "long") + b(table) * np.where(table["order"] == "best", 0.04, -0.04)
 
 
+def multiplied(table):
+    """Each bad choice multiplies the distance from the optimum, as is usual in a local search."""
+    factors = 1.5 * b(table) + 2 * (table["rate"] - 0.7) ** 2 + 1.2 * np.log(100 / table["depth"]) ** 0.5
+    return 0.005 * np.exp(factors)
+
+
+def in_proportion(random, table):
+    return multiplied(table) * (random.gamma(4, 1 / 4, len(table)) - 1)
+
+
 def ties(table, value):
     """On small instances, most runs reach the optimum."""
     return np.maximum(value + 0.2 * (table["nodes"] - 150) / 380, 0)
@@ -188,6 +198,12 @@ TRUTHS = {
         dense_only, ("density:tabu",), ("tabu",), noise=skewed
     ),
     "A reversal beside a ruinous level": Truth(beside_ruin, ("tabu", "method:order"), ("order",)),
+    "Effects that multiply the distance from the optimum": Truth(
+        multiplied,
+        ("method", "depth"),
+        ("rate", "depth:method", "method:rate", "depth:rate"),
+        noise=in_proportion,
+    ),
     "25 drawn settings on every instance": Truth(
         kinked, ("depth",), ("rate", "depth:rate"), instances=20, settings=25, shared="drawn"
     ),

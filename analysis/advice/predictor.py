@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from heurlens.analysis.advice.cost_model import fit_costs
 from heurlens.analysis.advice.objections import Objections
 from heurlens.analysis.advice.settings import usual_setting
 from heurlens.analysis.arrays import Floats, Ints, Mask
@@ -14,7 +15,7 @@ from heurlens.analysis.contrasts.adjusting import steps_for
 from heurlens.analysis.contrasts.asking import Contrasts
 from heurlens.analysis.contrasts.dependent import crossed
 from heurlens.analysis.contrasts.groups import Groups, grouped
-from heurlens.analysis.contrasts.working_model import Term, WorkingModel, basis, columns, width
+from heurlens.analysis.contrasts.working_model import Term, basis, columns, width
 from heurlens.analysis.model.grids import rounded
 from heurlens.analysis.model.intervals import Intervals
 from heurlens.analysis.plan.plan import Effect
@@ -49,9 +50,9 @@ class Predictor:
         terms = [*zip(self.axes), *self._interactions(min(count, _STEPS_IN_AN_INTERACTION))]
         ends = np.cumsum([width(term) for term in terms])
         self._terms = terms[: max(len(self.axes), int((ends <= _MOST_COLUMNS).sum()))]
-        self._model = WorkingModel.fit(
-            self._terms, scale.sign * self.contrasts.asker.adjustment.expected, runs.blocks
-        )
+        costs = scale.sign * self.contrasts.asker.adjustment.expected
+        self._cost_model = fit_costs(self._terms, costs, runs.blocks, may_bend=not scale.yes_no)
+        self._model = self._cost_model.fitted
         self._bases = {groups: basis(groups) for term in self._terms for groups in term}
         self._values = [self._offered(axis) for axis in self.axes]
         self._objections = Objections.of(self.contrasts)
@@ -181,7 +182,8 @@ class Predictor:
         if scale.yes_no:  # each predicted share lies between 0 and 1
             share = scale.measure(self.contrasts.runs)[instances[self.contrasts.runs.units]].mean()
             costs = scale.sign * (share + scale.sign * costs).clip(0, 1)
-        return Intervals(costs[:-1] - costs[-1], reach * np.sqrt(variance))
+        slope = self._cost_model.slope(costs[:-1], costs[-1], instances[self.contrasts.runs.units])
+        return Intervals(slope * (costs[:-1] - costs[-1]), slope * reach * np.sqrt(variance))
 
     def neighbours(self, choice: Choice) -> list[Choice]:
         """Those that differ in one active parameter."""

@@ -13,7 +13,7 @@ from heurlens.analysis.codes import first_rows, row_codes
 from heurlens.analysis.findings.scale import Scale
 from heurlens.analysis.model.intervals import Intervals
 from heurlens.analysis.runs import Runs
-from heurlens.analysis.wording import counted, escaped, figures, number, spelt
+from heurlens.analysis.wording import counted, escaped, figures, spelt
 from heurlens.design.values import Setting
 
 _GAINS = ["predicted_gain", "observed_gain", "observed_gain_low", "observed_gain_high"]
@@ -127,7 +127,7 @@ class Advice:
         aim = f"the {'highest' if self.scale.maximise else 'lowest'} {self.scale.outcome}"
         setting, gains = spelt(one.setting, self.varied), []
         if one.predicted:
-            gains.append(f"predicted at about {number(self._gain(one.predicted)[0], 2)}{self.scale.suffix}")
+            gains.append(f"predicted at about {self.scale.amount(self._gain(one.predicted)[0])}")
         if one.observed:
             of = f" of the {self.label}" if self.label else ""
             gains.append(
@@ -159,7 +159,7 @@ class Advice:
         """A clause on the gain, which is the measured one if there is any, else the predicted one."""
         if (found := one.observed or one.predicted) is None or (gain := self._gain(found)[0]) <= 0:
             return ""
-        size = f"{number(gain, 2)}{self.scale.suffix}"
+        size = self.scale.amount(gain)
         against = self.against if self.against == "the default" else "a middling setting"
         return (
             f", which gained {size} over {against} in new runs"
@@ -177,27 +177,19 @@ class Advice:
     def _change(self, one: Recommendation) -> str:
         scale = self.scale
         if one.observed and np.isfinite(one.observed.half):
-            found, name = one.observed, self.label or scale.outcome
-            told = (
-                " ".join(scale.claim(found))
-                if found.least > 0
-                else f"not clearly different {scale.span(found)}"
-            )
-            return f"the {name} is {told} in the new runs"
+            return f"the {self.label or scale.outcome} is {scale.difference(one.observed)} in the new runs"
         if not one.predicted:
             return ""
         if one.predicted.least <= 0:
             return f"no clear change is predicted in the {scale.outcome}"
-        size, side = (
-            number(abs(float(scale.shown(one.predicted.value))), 2),
-            "higher" if one.predicted.value > 0 else "lower",
-        )
-        return f"the {scale.outcome} is predicted to be about {size}{scale.suffix} {side}"
+        size = scale.amount(abs(float(scale.shown(one.predicted.value))))
+        side = "higher" if one.predicted.value > 0 else "lower"
+        return f"the {scale.outcome} is predicted to be about {size} {side}"
 
     def _told(self, found: Intervals) -> str:
         gain, low, high = self._gain(found)
         if not low < high:  # one instance, or the same gain on all, gives no interval
-            return f"{number(gain, 2)}{self.scale.suffix}"
+            return self.scale.amount(gain)
         return "{}{unit} ({} to {})".format(*figures([gain, low, high]), unit=self.scale.suffix)
 
     def markdown(self) -> str:

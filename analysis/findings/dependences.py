@@ -47,14 +47,19 @@ def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
             claim, bounds = f"an estimated {claim}", scale.span(found, "but uncertain: ")
         return f"is {claim} {bounds}{than and f' than with {than}'}"
 
+    # Intervals that overlap do not show a change by themselves, so the change's own interval is added.
+    overlap = abs(row.value[first] - row.value[second]) <= row.half[first] + row.half[second]
+    change = answer.changes[pair, step]
+    size, bounds = replace(scale, maximise=False).claim(Intervals(np.abs(change.value), change.half))
+    differ = f"differ by {size.removesuffix(' higher')} {bounds}."
     if context.factor.context:
-        yield Finding(
-            "crossover" if reverses else "dependence",
-            answer.effect,
-            _along_a_context(answer, pair, reverses, first < second, contrasts.scale),
-            row[first],
-            float(answer.changes.least[pair, step]),
-        )
+        sentence = _along_a_context(answer, pair, reverses, first < second, contrasts.scale)
+        if overlap:
+            sentence += (
+                f" The comparisons with {context.phrase(first)} and with {context.phrase(second)} {differ}"
+            )
+        kind = "crossover" if reverses else "dependence"
+        yield Finding(kind, answer.effect, sentence, row[first], float(change.least))
         return
     subject = f"Which value of {axis.name} is better" if reverses else f"The effect of {axis.name}"
     sentence = (
@@ -62,13 +67,10 @@ def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
         f"{place(first)[0].upper()}{place(first)[1:]}, the {scale.outcome} with {axis.phrase(a)} "
         f"{told(row[first], axis.phrase(b))}; {place(second)} it {told(row[second], '')}."
     )
-    if abs(row.value[first] - row.value[second]) <= row.half[first] + row.half[second]:
-        # Intervals that overlap do not show a change by themselves.
-        change = answer.changes[pair, step]
-        size, bounds = replace(scale, maximise=False).claim(Intervals(np.abs(change.value), change.half))
+    if overlap:
         adjusted = contrasts.runs.space.independent_features(context.name)
         opening = "Other features being equal, the" if adjusted else "The"
-        sentence += f" {opening} two comparisons differ by {size.removesuffix(' higher')} {bounds}."
+        sentence += f" {opening} two comparisons {differ}"
     crossing = None
     if reverses and context.factor.role == "feature" and context.bounds:
         crossing = about, low, high = locate_crossing(answer, pair, sorted((first, second)), contrasts)
@@ -76,23 +78,16 @@ def in_context(answer: Answer, contrasts: Contrasts) -> Iterator[Finding]:
             f" They change places near {amount(context.factor, number(about))} ({stretch(low, high)})."
         )
     kind = "crossover" if reverses and context.factor.role == "feature" else "dependence"
-    yield Finding(
-        kind, answer.effect, sentence, row[first], float(answer.changes.least[pair, step]), crossing
-    )
+    yield Finding(kind, answer.effect, sentence, row[first], float(change.least), crossing)
 
 
 def _along_a_context(answer: Answer, pair: int, reverses: bool, clearer_first: bool, scale: Scale) -> str:
     """Gives the difference at each value of a context, such as a budget, since it has only a few."""
     axis, context, (a, b) = answer.axis, answer.context, answer.pairs[pair]
     assert context
-    row, parts = answer.differences[pair], []
-    for at in np.flatnonzero(np.isfinite(row.value)).tolist():
-        size = (
-            " ".join(scale.claim(row[at]))
-            if row.least[at] > 0
-            else f"not clearly different {scale.span(row[at])}"
-        )
-        parts.append(f"{size} with {context.phrase(at)}")
+    row = answer.differences[pair]
+    places = np.flatnonzero(np.isfinite(row.value)).tolist()
+    parts = [f"{scale.difference(row[at])} with {context.phrase(at)}" for at in places]
     known = row.value[np.isfinite(row.value)]
     steady = bool(context.bounds) and abs(known[0 if clearer_first else -1]) == np.abs(known).max()
     trend = f"fades as {context.name} rises" if clearer_first else f"grows as {context.name} rises"

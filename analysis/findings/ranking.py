@@ -175,7 +175,8 @@ def _preamble(contrasts: Contrasts) -> str:
             else "It includes penalties for failed runs"
         )
         failed += f" The outcome is the {runs.label}. {meaning}."
-    units = scale.unit if scale.yes_no else f"the units of {runs.response}"
+    own = f"points of the {scale.outcome}" if scale.is_relative else f"the units of {runs.response}"
+    units = scale.unit if scale.yes_no else own
     measure = "per cent of the second value named" if scale.log else units
     return (
         f"These findings compare {len(runs):,} runs{on}{families}. "

@@ -105,8 +105,13 @@ class Scale:
             return np.asarray(100 * np.clip(value, -1, 1))
         return percent(np.asarray(value)) if self.log else np.asarray(value)
 
+    def amount(self, shown: float) -> str:
+        """To two digits, with the unit."""
+        text = number(shown, 2)
+        return text + (self.suffix.replace("points", "point") if text == "1" else self.suffix)
+
     def size(self, value: float) -> str:
-        return f"{number(rounded_up(float(self.shown(value))))}{self.suffix}"
+        return self.amount(rounded_up(float(self.shown(value))))
 
     def claim(self, intervals: Intervals) -> tuple[str, str]:
         """Such as `0.6% lower` and `(0.3 to 0.9)`; for several of one sign, their outer values."""
@@ -118,6 +123,10 @@ class Scale:
         # Readers take a higher number for a worse one, unless they are told otherwise.
         verdict = f"; {'better' if side > 0 else 'worse'}" if self.maximise else ""
         return f"{size}{self.suffix} {'higher' if side > 0 else 'lower'}", f"({low} to {high}{verdict})"
+
+    def difference(self, found: Intervals) -> str:
+        """The claim with its interval or, if that holds zero, the interval alone."""
+        return " ".join(self.claim(found)) if found.least > 0 else f"not clearly different {self.span(found)}"
 
     def span(self, intervals: Intervals, opening: str = "") -> str:
         """The outer bounds, with their signs, of differences that may be zero."""

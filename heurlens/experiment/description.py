@@ -9,7 +9,7 @@ import yaml
 from heurlens.analysis.wording import counted, listed, spelt
 from heurlens.design.config import StudyConfig
 from heurlens.design.distributions import Distribution, write_distribution
-from heurlens.design.outcome_options import FOUND
+from heurlens.design.outcome_options import COST, FOUND, GAP
 from heurlens.design.schedule import NAMED
 from heurlens.design.values import spell
 from heurlens.design.yaml_files import read_yaml
@@ -85,6 +85,16 @@ def method_sentences(study: Study) -> tuple[str, ...]:
     if config.failures != "stop" and (config.failures or study.outcomes.failure_rule):
         sentences.append(f"A run that failed was {failed_runs_fate(study)}.")
     return tuple(sentences)
+
+
+def main_outcome(study: Study) -> str:
+    """What it is, in words. Empty if its name is all that we know."""
+    main, problem, best_known = study.outcomes.main, study.solver.problem, study.config.instances.best_known
+    if main == GAP and best_known:
+        cost = study.config.objective or COST
+        best = f"best {cost} that any run found" if best_known == FOUND else f"best known {cost}"
+        return f"the gap to the {best}, in per cent"
+    return problem.cost if problem and main == COST else ""
 
 
 def failed_runs_fate(study: Study) -> str:

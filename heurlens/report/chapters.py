@@ -27,7 +27,9 @@ def advice(studio: Studio) -> list[Group]:
     tuning, confirmation = studio.results.tuning, studio.results.confirmation
     groups = [studio.group("", {"best-settings": partial(exploring.best_settings, tuning)})] if tuning else []
     if confirmation:
-        gains: Wanted = {"advice": partial(estimates.advice, confirmation.advice.table)}
+        gains: Wanted = {
+            "advice": partial(estimates.advice, confirmation.advice.table, confirmation.advice.scale.quantity)
+        }
         groups.append(studio.group("", gains, confirmation.advice.sentences))
     return groups
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from heurlens.design.outcome_options import COST, folder_of
+from heurlens.design.outcome_options import folder_of
 from heurlens.design.report_options import ReportOptions
 from heurlens.experiment.batch import Recognised
 from heurlens.experiment.sample import Sample
@@ -38,7 +38,6 @@ def describe(
     counts = {f"{split} instances": len(entries) for split, entries in drawn.entries.items() if entries}
     counts["settings for each instance"] = study.schedule.settings
     counts |= {"seeds for each setting": study.schedule.seeds} if study.schedule.seeds > 1 else {}
-    problem = study.solver.problem if study.outcomes.main == COST else None
     return Description(
         name=study.name,
         title=study.config.title or study.name,
@@ -51,7 +50,7 @@ def describe(
             description.method_sentences(study),
         ),
         written={"study.yaml": description.study_yaml(study, solver.version.folder.name)},
-        cost=problem.cost if problem else "",
+        cost=description.main_outcome(study),
         rounds=study.rounds,
         precision=study.config.precision,
         changed=description.changed_keys(study),

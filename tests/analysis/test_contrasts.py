@@ -238,3 +238,16 @@ def test_a_level_that_fails_on_hard_instances_is_compared_on_the_easy_ones():
     table = contrast(simulate(Space((METHOD, RATE)), effect, 0, runs=30, noise=0.003), OPTIONS).table
     (row,) = table.query("a == 'c' and b == 'a' and where == ''").itertuples()
     assert -0.5 < row.low < 0 < row.high < 0.5
+
+
+def test_where_effects_multiply_the_predicted_gain_is_not_that_of_an_average_setting():
+    truth = TRUTHS["Effects that multiply the distance from the optimum"]
+    default = {"method": "a", "order": "best", "tabu": "off", "rate": 0.7, "depth": 50}
+    factors = tuple(replace(factor, default=default.get(factor.name)) for factor in truth.space)
+    errors = []
+    for seed in range(4):
+        runs = truth.runs(np.random.default_rng(seed))
+        advised = analysed(replace(runs, space=replace(runs.space, factors=factors)))[2].recommendations[0]
+        true = np.diff(truth.effect(pd.DataFrame([default, advised.setting])))[0]
+        errors.append(advised.predicted.value - true)
+    assert np.abs(errors).mean() < 0.0035  # a purely additive model is off by 0.005

@@ -50,7 +50,7 @@ def coefficients(model: Model, published: Published, response: str) -> Sketch:
     )
 
 
-def advice(whole: pd.DataFrame) -> Sketch:
+def advice(whole: pd.DataFrame, quantity: str) -> Sketch:
     table = whole[whole[["predicted_gain", "observed_gain"]].fillna(0).any(axis=1)]
     table = table.assign(predicted_gain_low=np.nan, predicted_gain_high=np.nan)
     series = {
@@ -65,7 +65,7 @@ def advice(whole: pd.DataFrame) -> Sketch:
         + " and ".join({"predicted": "as predicted", "observed": "in new runs"}[name] for name in series)
         + ". A line is the interval of a measured gain."
     )
-    label = f"gain ({table['unit'].iloc[0]})"
+    label = f"gain in {quantity}"
     rows = [
         (*wrap(region, 30, max_lines=3), *wrap(f"over {against}", 30, max_lines=2))
         for region, against in zip(table["region"], table["against"], strict=True)
