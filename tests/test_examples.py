@@ -1,6 +1,8 @@
 """The examples that bring a solver, run as their comments say."""
 
+import json
 import os
+import runpy
 import shutil
 import sys
 from pathlib import Path
@@ -10,7 +12,8 @@ import pytest
 import yaml
 
 from tests import toy
-from tests.needs import need_program, need_r_package
+from tests.needs import need_module, need_program, need_r_package
+from tests.test_docs import blocks
 
 pytestmark = pytest.mark.slow
 
@@ -81,3 +84,54 @@ def test_iraces_files_serve_as_a_study(example):
     toy.call(toy.heurlens_command(*toy.targets("ils")), folder)
     runs = pd.read_csv(folder / "results/ils/confirm/runs.csv")
     assert len(runs) == 4 and (runs["cost"] > 0).all() and runs["jobs"].between(30, 80).all()
+
+
+@pytest.fixture
+def tutorial(example, tmp_path):
+    """Runs a tutorial's commands as they are printed. Variables of make shrink the study."""
+
+    def run(name, **variables):
+        folder = shutil.copytree(toy.REPOSITORY / "examples" / name, tmp_path / "examples" / name)
+        commands = "\n".join(blocks(toy.REPOSITORY / "docs/examples" / f"{name}.md", "sh"))
+        toy.call(["bash", "-euo", "pipefail", "-c", commands], tmp_path, env=os.environ | variables)
+        return folder
+
+    return run
+
+
+def test_pyvrp_on_generated_instances_and_on_solomons(tutorial, shared):
+    need_module("pyvrp")
+    folder = tutorial("pyvrp", OPTIONS="--scale 0.1 --effort 0.1")
+    runs = pd.read_csv(folder / "results/pyvrp/explore/runs.csv")
+    best = runs.groupby("instance")["cost"].transform("min")
+    assert list(runs["gap"]) == pytest.approx(list(100 * (runs["cost"] / best - 1)))
+    assert (folder / "results/pyvrp/outcomes/time/importance.csv").exists()
+
+    toy.call([sys.executable, "make_instances.py", shared / "vrptw/solomon"], folder)
+    assert len(pd.read_csv(folder / "instances/features.csv").value_counts(["layout", "horizon"])) == 6
+    setting = {"neighbours": 50, "perturbations": 25, "history": 300}
+    solved = runpy.run_path(folder / "routing.py")["solve"](folder / "instances/C101.vrp", setting, 1, 500)
+    assert solved["cost"] == pytest.approx(828.94, abs=0.01)  # the known optimum
+
+
+def test_minisat_with_a_cut_off(tutorial):
+    need_program("minisat")
+    folder = tutorial("minisat", OPTIONS="--scale 0.1")
+    runs = pd.read_csv(folder / "results/minisat/explore/runs.csv")
+    assert len(runs) == 50 and runs["time"].between(0, 1.1).all() and runs["solved"].any()
+    assert set(pd.read_csv(folder / "instances/features.csv")["answer"]) == {"satisfiable", "unsatisfiable"}
+
+    easy = ["./target-runner", "1", "1", "7", "easy.cnf", "1", "-no-luby"]
+    (folder / "easy.cnf").write_text("p cnf 1 2\n1 0\n-1 0\n")
+    assert json.loads(toy.call(easy, folder))["solved"] is True
+
+
+def test_irace_tunes_irace(tutorial):
+    need_r_package("irace")
+    tuning = "--max-experiments 24 --iterations 1 --mu 2 --first-test 2 --min-survival 2"
+    folder = tutorial("irace-on-irace", OPTIONS="--scale 0.1", TUNING=tuning) / "results"
+    best = pd.read_csv(folder / "analysis/best_settings.csv", index_col=0)
+    assert (best["nbIterations"]["default"], best["testType"]["default"]) == (4, "t-test")
+    assert all((folder / f"analysis/tables/table-3{part}.tex").exists() for part in "ab")
+    assert len(list(folder.glob("analysis/figures/figure-[34][abc].pdf"))) == 6
+    assert set(pd.read_csv(folder / "check/check/comparison/ranks.csv").iloc[:, 0]) == {"Default", "Tuned"}

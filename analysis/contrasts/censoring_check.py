@@ -42,10 +42,8 @@ def check_censoring(contrasts: Contrasts) -> tuple[bool, str]:
     if not any(np.isfinite(move).any() for _, move in moves):
         return False, f"Too few runs finished to check that the times are log-normal. {_MEND}"
     if moved := list(dict.fromkeys(name for name, move in moves if (move > 0).any())):
-        return (
-            False,
-            f"The ratios for {listed(moved, 6)} change when {test}, so the times are not log-normal. {_MEND}",
-        )
+        cause = "Either the times are not log-normal, or those ratios differ between short and long runs."
+        return False, f"The ratios for {listed(moved, 6)} change when {test}. {cause} {_MEND}"
     return (
         True,
         "The finished times look log-normal, and the average ratios stay inside their intervals when "

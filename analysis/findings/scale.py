@@ -107,7 +107,9 @@ class Scale:
 
     def amount(self, shown: float) -> str:
         """To two digits, with the unit."""
-        text = number(shown, 2)
+        return self._with_unit(number(shown, 2))
+
+    def _with_unit(self, text: str) -> str:
         return text + (self.suffix.replace("points", "point") if text == "1" else self.suffix)
 
     def size(self, value: float) -> str:
@@ -122,7 +124,7 @@ class Scale:
         size = first if first == last else f"{first}{'%' if self.log else ''} to {last}"
         # Readers take a higher number for a worse one, unless they are told otherwise.
         verdict = f"; {'better' if side > 0 else 'worse'}" if self.maximise else ""
-        return f"{size}{self.suffix} {'higher' if side > 0 else 'lower'}", f"({low} to {high}{verdict})"
+        return f"{self._with_unit(size)} {'higher' if side > 0 else 'lower'}", f"({low} to {high}{verdict})"
 
     def difference(self, found: Intervals) -> str:
         """The claim with its interval or, if that holds zero, the interval alone."""

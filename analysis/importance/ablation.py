@@ -27,6 +27,8 @@ from heurlens.design.values import Setting
 MOST_RUNS = 30_000
 _CANDIDATES = 5_000
 _LEAF = 5
+_CLEAR = 2
+"""The difference between a path's ends must exceed this many standard deviations over the repeats."""
 _REAL_STEPS = 5
 """Real runs are requested for this many steps at the source's end of each path."""
 
@@ -67,6 +69,10 @@ class Ablation:
                 f"{self.observed_unit} to the target is between {low} and {high}."
             )
         return replace(self, table=table, notes=self.notes + notes, withheld=bool(wrong))
+
+    @property
+    def has_a_path(self) -> bool:
+        return bool((self.table["step"] > 0).any()) and not self.withheld
 
     @property
     def observed_unit(self) -> str:
@@ -116,6 +122,13 @@ def ablate(runs: Runs, source: Setting, target: Setting, options: ImportanceOpti
     table = pd.concat([ahead, back], ignore_index=True)
     table["setting"] = [listed.index(setting) if setting in listed else -1 for setting in forward + reverse]
     paths = pd.concat([own_ahead, own_back], ignore_index=True)
+    ends = own_ahead.groupby("repeat")["predicted"]
+    if abs((differences := ends.last() - ends.first()).mean()) < _CLEAR * differences.std():
+        table["gain"] = paths["gain"] = np.nan
+        notes.append(
+            "The repeats do not agree on whether the target is better than the source, so no step is given "
+            "a part of the gain."
+        )
     found = Ablation(
         source, target, table, paths, listed, coded.scaling, coded.unit, notes, scale, runs.family_of
     )

@@ -168,7 +168,11 @@ def _column(
     if factor.as_observed and not uniform and len(seen):
         column = replace(column, mass=np.bincount(seen, minlength=len(column.mass)) / len(seen))
     # Fill inactive values at random: a constant would reveal the parent's value to the forest.
-    cells[~active] = column.quantiles(rng.random((~active).sum())) if active.any() else 0
+    draws = rng.random((~active).sum())
+    if runs.design.tuned and factor.role == "parameter":
+        # A tuner repeats its settings. Their runs share a draw, or the forest would split on it to fit noise.
+        draws = draws[np.unique(runs.setting_codes[~active], return_inverse=True)[1]]
+    cells[~active] = column.quantiles(draws) if active.any() else 0
     return column, cells
 
 

@@ -97,6 +97,16 @@ class SelectionPath(Request):
     """Whether factors are added or removed."""
 
 
+class AblationPath(Request):
+    """The predicted cost along the ablation's path."""
+
+    kind: Literal["ablation"] = "ablation"
+    direction: Literal["forward", "reverse"] = "forward"
+    """From the source to the target, or back."""
+    repeat: int | None = Field(None, ge=1)
+    """The number of one repeat, whose own order of steps is then shown. Default: all repeats together."""
+
+
 class Planned(Request):
     plan: str = MAIN
     """Which model: `main`, or a name in `regression.plans`."""
@@ -184,6 +194,7 @@ Part = Annotated[
     | Listing
     | Marginal
     | SelectionPath
+    | AblationPath
     | Coefficients
     | Estimates
     | Thresholds

@@ -9,7 +9,7 @@ from heurlens.analysis.importance.ablation import Ablation
 from heurlens.analysis.importance.result import Importance
 from heurlens.analysis.wording import spelt
 from heurlens.design import exhibits as kinds
-from heurlens.report.figures import checks, contrasts, estimates, paths, runs, shares
+from heurlens.report.figures import checks, contrasts, estimates, runs, shares
 from heurlens.report.results import StudyResults
 from heurlens.report.section import Group
 from heurlens.report.studio import Drawing, Studio
@@ -67,9 +67,12 @@ def importance(studio: Studio) -> list[Group]:
             )
         )
     if ablation := results.ablation:
-        wanted = {f"ablation {way}": partial(paths.ablation, ablation, way) for way in ("forward", "reverse")}
-        wanted["ablation"] = partial(exploring.ablation, ablation)
-        moves = (ablation.table["step"] > 0).any() and not ablation.withheld
+        wanted = {
+            "ablation forward": kinds.AblationPath(direction="forward"),
+            "ablation reverse": kinds.AblationPath(direction="reverse"),
+            "ablation": partial(exploring.ablation, ablation),
+        }
+        moves = ablation.has_a_path
         groups.append(
             studio.group(
                 "Ablation: from one setting to another",

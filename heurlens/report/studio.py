@@ -96,6 +96,8 @@ class Studio:
                 return marginals.marginal(table, factors, importance.unit)
             case kinds.SelectionPath():
                 return paths.selection(results.selected(), part.direction)
+            case kinds.AblationPath():
+                return paths.ablation(results.ablation, part.direction, part.repeat)
             case kinds.Coefficients():
                 return models.coefficients(
                     results.model(part.plan), self.published.get(part.plan, {}), part.significant

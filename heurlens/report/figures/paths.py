@@ -8,6 +8,7 @@ from matplotlib.lines import Line2D
 
 from heurlens.analysis.importance.ablation import Ablation
 from heurlens.analysis.importance.selection import Selection
+from heurlens.design.errors import InputError
 from heurlens.report.canvas import Sketch
 from heurlens.report.figures import marks
 from heurlens.report.figures.axes import label_axis, label_rows, legend
@@ -47,9 +48,14 @@ def selection(result: Selection, direction: str) -> Sketch:
     return Sketch(title, reading, paths, draw, marks.rows_height(len(labels)))
 
 
-def ablation(result: Ablation, direction: str) -> Sketch:
+def ablation(result: Ablation | None, direction: str, repeat: int | None = None) -> Sketch:
+    """`repeat` counts from 1."""
+    if result is None or not result.has_a_path:
+        raise InputError("there is no ablation to show")
     steps = result.table[result.table["direction"] == direction]
     paths = result.paths[result.paths["direction"] == direction]
+    if repeat and (steps := paths[paths["repeat"] == repeat - 1]).empty:
+        raise InputError(f"the ablation has no repeat {repeat}; raise `importance.repeats`")
     repeats = paths.pivot(index="step", columns="repeat", values="predicted")
     labels = ["source" if direction == "forward" else "target"] + [
         shorten(name, 19) + ("" if np.isnan(gain) else f" ({figure(round(100 * gain))}%)")
@@ -64,7 +70,10 @@ def ablation(result: Ablation, direction: str) -> Sketch:
     def draw(axes: Axes) -> None:
         axes.plot(repeats.to_numpy(), np.arange(len(repeats)), **_REPEAT)
         axes.plot(steps["predicted"], rows, **_MEAN.point)
-        keys = {"predicted": marks.key(_MEAN), "each repeat": Line2D([], [], **_REPEAT)}
+        keys = {
+            f"repeat {repeat}" if repeat else "predicted": marks.key(_MEAN),
+            "each repeat": Line2D([], [], **_REPEAT),
+        }
         label_rows(axes, labels)
         label_axis(axes.xaxis, result.unit)
         if run:
@@ -77,7 +86,8 @@ def ablation(result: Ablation, direction: str) -> Sketch:
     reading = (
         "Read downwards: each row changes one more parameter, "
         + ("the one that then gains most" if forward else "the one that then loses least")
-        + ". A percentage is its part of the whole predicted difference. A repeat may take another order."
+        + (". A percentage is its part of the whole predicted difference" if steps["gain"].count() else "")
+        + ". A repeat may take another order."
         + (" Beside them are real runs of the main steps, with 95% intervals." if run else "")
     )
     title = "Ablation from the source to the target" if forward else "Ablation back from the target"

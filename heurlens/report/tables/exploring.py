@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from heurlens.analysis.importance.result import Importance
     from heurlens.analysis.tuning import Tuning
 
+_COST_DIGITS = 5
+"""A tuner's best settings often differ by well under 1%."""
 _LISTED_SHARE = 0.01
 _LISTED = (6, 15)
 """The fewest and the most effects that are listed."""
@@ -65,7 +67,8 @@ def best_settings(tuning: Tuning) -> Table:
             f"{value:.6g}" if isinstance(value, float) and value == value else show(value)
             for value in setting
         ]
-        columns.append((name, [*values, *map(show, tests.loc[name])]))
+        cells = [show(value, _COST_DIGITS if "cost" in key else 3) for key, value in tests.loc[name].items()]
+        columns.append((name, [*values, *cells]))
     reading = (
         "Pairs are the runs shared with the default: the means are over those alone, and p is of Wilcoxon's "
         "signed-rank test on them. The tuner chose these settings on the same runs, so p flatters them."

@@ -99,3 +99,15 @@ def test_real_runs_stand_beside_the_predictions():
     assert steps(observed, "reverse", "observed_gain") == pytest.approx([0.1, 0.3, 0.6])
     assert "1 real runs failed" in observed.notes[-1]
     assert result.observe(costs.assign(cost=np.nan)).table["observed"].isna().all()
+
+
+def test_a_difference_within_the_noise_is_not_shared_out():
+    factors = [Factor(name, UNIT) for name in "abc"]
+    ends = [dict.fromkeys("abc", value) for value in (0.4, 0.6)]
+    options, shared_out = ImportanceOptions(costs="raw"), []
+    for slope in (0, 20):
+        for seed in range(6):
+            noise = np.random.default_rng(seed).normal
+            runs = simulate(factors, lambda t, slope=slope, noise=noise: slope * t.a + noise(size=len(t)))
+            shared_out.append(ablate(runs, *ends, options, seed).table["gain"].notna().any())
+    assert sum(shared_out[:6]) <= 3 and all(shared_out[6:])

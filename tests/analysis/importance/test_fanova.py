@@ -216,3 +216,12 @@ def test_a_sole_parameter_clears_its_floor_if_it_matters(effect, least, most):
     )
     found = [hl.fanova(table.assign(cost=cost), "cost", "instance", resamples=2).table for cost in costs]
     assert least <= sum(each["clears_floor"][0] for each in found) <= most
+
+
+def test_in_a_race_an_inactive_parameter_is_not_credited_with_the_noise():
+    rng = np.random.default_rng(0)
+    settings = pd.DataFrame({"a": ["on"] * 4 + ["off"] * 26, "rate": rng.random(30), "x": rng.random(30)})
+    table = settings.assign(x=settings["x"].where(settings["a"] == "on")).loc[np.arange(900) % 30]
+    table = table.assign(cost=table["rate"] + rng.normal(size=900))
+    found = hl.fanova(table, parameters=["a", "rate", "x"], tuned=True).table.set_index("effect")["share"]
+    assert found.filter(like="x").sum() < 0.2  # 0.4 if each run has a draw of its own
