@@ -177,7 +177,7 @@ def _preamble(contrasts: Contrasts) -> str:
         failed += f" The outcome is the {runs.label}. {meaning}."
     own = f"points of the {scale.outcome}" if scale.is_relative else f"the units of {runs.response}"
     units = scale.unit if scale.yes_no else own
-    measure = "per cent of the second value named" if scale.log else units
+    measure = "per cent of the result compared with" if scale.log else units
     return (
         f"These findings compare {len(runs):,} runs{on}{families}. "
         f"The questions were fixed without looking at the results.{failed} "

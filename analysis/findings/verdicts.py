@@ -127,6 +127,6 @@ def _open(unsettled: list[Verdict], scale: Scale) -> str:
 
     named = listed(list(map(bounded, unsettled)), _MOST_NAMED)
     return (
-        f"No average effect was shown for {named}, but one beyond {scale.size(scale.margin)} cannot be "
-        "ruled out."
+        f"No average effect was shown for {named}, but the runs are too few to call it negligible "
+        f"(under {scale.size(scale.margin)})."
     )

@@ -75,6 +75,11 @@ class Ablation:
         return bool((self.table["step"] > 0).any()) and not self.withheld
 
     @property
+    def whole(self) -> str:
+        """What the steps' gains are parts of."""
+        return "change on a log scale" if self.costs == "relative" and self.scale.log else "change"
+
+    @property
     def observed_unit(self) -> str:
         return f"change in {self.scale.quantity} from the source"
 

@@ -20,8 +20,8 @@ class OutcomeOptions(Schema):
     unit: str = Field("", max_length=20)
     """Such as `s` or `km`. With `%`, differences are given in points."""
     maximise: bool | None = None
-    """Whether higher is better. Default: true for a yes/no outcome, and for names such as `profit` or
-    `accuracy`."""
+    """Whether higher is better. Default: true for names such as `profit` or `feasible`. heurlens asks about
+    a `score`, and about a yes/no outcome with an unfamiliar name."""
     cutoff: float | None = Field(None, gt=0)
     """The time limit, if the outcome is a time. A run that reaches it is censored: it is only known to take
     longer."""

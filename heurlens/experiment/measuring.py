@@ -15,8 +15,7 @@ from heurlens.experiment.store import Record
 from heurlens.experiment.study import Study
 from heurlens.readers.cutoffs import Ended
 from heurlens.readers.marks import suspected_marks
-from heurlens.readers.outcomes import Measured, censored_times, further_outcome, gaps
-from heurlens.readers.questions import Doubt
+from heurlens.readers.outcomes import Measured, best_found, censored_times, further_outcome, gaps
 from heurlens.readers.roles import names
 from heurlens.readers.roles.columns import as_numbers, as_outcome
 from heurlens.readers.status import TIMED_OUT, meaning_of
@@ -51,9 +50,15 @@ def _given(study: Study, finished: Sequence[Finished]) -> pd.DataFrame:
     return table
 
 
-def measure(study: Study, finished: Sequence[Finished]) -> tuple[Measured, dict[str, Measured]]:
-    """The run table's cost (the main outcome, if the solver gives no cost), and each outcome."""
+def measure(
+    study: Study, finished: Sequence[Finished], earlier: Sequence[pd.DataFrame] = ()
+) -> tuple[Measured, dict[str, Measured]]:
+    """The run table's cost (the main outcome, if the solver gives no cost), and each outcome.
+
+    With `best_known: found`, an instance that is in an `earlier` run table keeps its best cost from there.
+    """
     config, outcomes, given = study.config, study.outcomes, _given(study, finished)
+    outcomes.require_directions(given)
     records, instances = [run.record for run in finished], pd.Series([run.entry.name for run in finished])
     # A penalty is the worst cost on the same instance at the same budget.
     blocks = instances + pd.Series([f" {run.budget}" for run in finished])
@@ -66,12 +71,7 @@ def measure(study: Study, finished: Sequence[Finished]) -> tuple[Measured, dict[
     def measured(name: str) -> Measured:
         options, values = outcomes.options.get(name, OutcomeOptions()), given[name]
         if name != COST:
-            try:
-                own = further_outcome(values, name, options, ended, lost)
-            except Doubt as doubt:
-                raise InputError(
-                    f"outcomes: {doubt} Give it `maximise: true` or `maximise: false`; that repeats no run"
-                ) from None
+            own = further_outcome(values, name, options, ended, lost)
             return own.without(failed & ~lost)
         is_time = COST in outcomes.times or given[COST][~failed].equals(given[TIME][~failed])
         if not outcomes.cost_is_maximised and (
@@ -88,7 +88,12 @@ def measure(study: Study, finished: Sequence[Finished]) -> tuple[Measured, dict[
     cost = found.get(COST) or (measured(COST) if given[COST][~failed].count() else found[outcomes.main])
     if config.instances.best_known:
         best = pd.Series([run.entry.best_known for run in finished])
-        found[GAP] = gaps(cost, best if best.count() else None, instances, outcomes.cost_is_maximised)
+        if not best.count():
+            best = best_found(cost.values, instances, outcomes.cost_is_maximised)
+            for table in earlier:
+                known = best_found(table[COST], table["instance"], outcomes.cost_is_maximised)
+                best = instances.map(dict(zip(table["instance"], known, strict=True))).fillna(best)
+        found[GAP] = gaps(cost, best, outcomes.cost_is_maximised)
     return cost, {name: found[name] for name in outcomes.options}
 
 

@@ -2,13 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+from heurlens.analysis.wording import quoted
 from heurlens.design.config import StudyConfig
 from heurlens.design.errors import InputError, located, suggest
 from heurlens.design.expression import Expression, failure_rule
 from heurlens.design.outcome_options import COST, GAP, TIME, OutcomeOptions, as_gap
 from heurlens.design.values import Value
 from heurlens.experiment.store import Record
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 STATUS = "status"
 _GRACE_SECONDS = 5
@@ -99,8 +104,23 @@ class StudyOutcomes:
     def check(self) -> None:
         """Finds a fault in these keys before any run."""
         _ = self.failure_rule, self.time_limit
+        self.require_directions()
         if COST in self.options and self.options[COST].cutoff and self.cost_is_maximised:
             raise InputError("outcomes: a cost with a cut-off is a time, and cannot be maximised")
+
+    def require_directions(self, given: pd.DataFrame | None = None) -> None:
+        """Asks about each outcome of which it is unclear whether higher is better. `given` has the values."""
+        if undecided := [n for n, each in self.options.items() if each.maximise is None and not each.cutoff]:
+            import pandas as pd
+
+            from heurlens.readers.outcomes import usual_direction
+
+            values = pd.DataFrame(columns=undecided) if given is None else given
+            if unclear := [name for name in undecided if usual_direction(name, values[name]) is None]:
+                raise InputError(
+                    f"outcomes: is a higher value of {quoted(unclear)} better, or a lower one? Say so with "
+                    f"`{unclear[0]}: {{maximise: true}}` or `false`; that repeats no run"
+                )
 
     def marks_failure(self, record: Record) -> bool:
         if (rule := self.failure_rule) is None or record.status != "ok":

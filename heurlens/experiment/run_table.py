@@ -142,10 +142,10 @@ def collect(study: Study, sample: Sample, split: str, finished: Sequence[Finishe
 
 
 def tabulated(
-    study: Study, sample: Sample, finished: Sequence[Finished]
+    study: Study, sample: Sample, finished: Sequence[Finished], earlier: Sequence[pd.DataFrame] = ()
 ) -> tuple[pd.DataFrame, dict[str, Measured]]:
     """The run table, and each outcome as it is analysed."""
-    cost, measured = measure(study, finished)
+    cost, measured = measure(study, finished, earlier)
     table = _run_table(study, sample, finished, cost.values)
     if study.config.instances.best_known:
         table[GAP] = measured[GAP].values

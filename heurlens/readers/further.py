@@ -14,7 +14,7 @@ from heurlens.design.schema import Schema
 from heurlens.design.space import MOST_CONTEXT_VALUES
 from heurlens.readers.failures import Settled
 from heurlens.readers.options import ReadOptions, as_list
-from heurlens.readers.outcomes import Measured, further_outcome, gaps
+from heurlens.readers.outcomes import Measured, best_found, further_outcome, gaps
 from heurlens.readers.roles import names
 from heurlens.readers.roles.columns import as_numbers, as_outcome, is_numeric, tidy
 from heurlens.readers.roles.inference import read_results
@@ -84,7 +84,10 @@ class Further(NamedTuple):
             for name, values in self.values.items()
         }
         if GAP in self.options and GAP not in found:
-            found[GAP] = gaps(settled.cost, self.best_known, instances, maximise)
+            known, cost = self.best_known, settled.cost
+            found[GAP] = gaps(
+                cost, best_found(cost.values, instances, maximise) if known is None else known, maximise
+            )
         return found
 
 

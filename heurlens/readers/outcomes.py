@@ -113,11 +113,15 @@ def further_outcome(
     return Measured(filled, penalised=bool(filled[lost].count()))
 
 
-def gaps(cost: Measured, best_known: pd.Series | None, instances: pd.Series, maximise: bool) -> Measured:
-    """The gaps in per cent to the best known costs, or else to the best that any run found."""
-    if best_known is None:
-        best_known = cost.values.groupby(instances, observed=True).transform("max" if maximise else "min")
-        for name in instances[best_known == 0][:1]:
-            raise InputError(f"best_known: the best cost on {name} is 0, so it has no gap; analyse the cost")
+def best_found(costs: pd.Series, instances: pd.Series, maximise: bool) -> pd.Series:
+    """For each run, the best cost on its instance."""
+    best = costs.groupby(instances, observed=True).transform("max" if maximise else "min")
+    for name in instances[best == 0][:1]:
+        raise InputError(f"best_known: the best cost on {name} is 0, so it has no gap; analyse the cost")
+    return best
+
+
+def gaps(cost: Measured, best_known: pd.Series, maximise: bool) -> Measured:
+    """The gaps to the best known costs, in per cent."""
     excess = (best_known - cost.values if maximise else cost.values - best_known) / best_known.abs()
     return Measured(100 * excess, penalised=cost.penalised or bool(np.any(cost.censored)))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from heurlens.design.outcome_options import SOLVED
 from heurlens.design.schedule import BUDGET
-from heurlens.design.splits import VERIFY
+from heurlens.design.splits import CONFIRM, EXPLORE, VERIFY
 from heurlens.design.values import Setting
 from heurlens.experiment.batch import Listed
 from heurlens.experiment.sample import Sample
@@ -14,7 +14,7 @@ from heurlens.stages.analysing import ablation, fit, importance
 from heurlens.stages.declaring import Results, stage
 from heurlens.stages.given import EXPERIMENT
 from heurlens.stages.outcomes import Further, outcomes
-from heurlens.stages.running import Numbered, sample, solving
+from heurlens.stages.running import Numbered, confirm, explore, sample, solving
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from heurlens.analysis.confirmation import Confirmation
     from heurlens.analysis.importance.ablation import Ablation
     from heurlens.analysis.importance.result import Importance
+    from heurlens.experiment.run_table import SplitRuns
 
 
 _FEWEST_IN_A_CHECK = 12
@@ -92,6 +93,8 @@ def conclude(
     confirmation: Confirmation | None = fit.result,
     path: Ablation = ablation.result,
     further: Further = outcomes.result,
+    first: SplitRuns = explore.result,
+    second: SplitRuns | None = confirm.result,
     batches: list[Numbered] = solve_verify.results,
 ) -> Conclusion:
     """Puts the observed costs beside the predicted ones."""
@@ -102,7 +105,9 @@ def conclude(
     finished = gathered(study, batches)
     if not finished:
         return Conclusion(confirmation and confirmation.weighed(further.confirmations, {}), path)
-    table, measured = tabulated(study, drawn, finished)
+    splits = {EXPLORE: first, CONFIRM: second}
+    earlier = [each.written[f"{split}/runs"] for split, each in splits.items() if each]
+    table, measured = tabulated(study, drawn, finished, earlier)
     values = {response_of(study, drawn, name): each.values for name, each in measured.items()}
     for each in (each for each in measured.values() if isinstance(each.censored, pd.Series)):
         values.setdefault(SOLVED, each.values * 0 + 1 - each.censored)

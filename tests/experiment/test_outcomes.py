@@ -68,10 +68,15 @@ def test_the_gap_to_the_best_found_is_taken_over_all_budgets(tmp_path, source):
 
 
 def test_an_outcome_of_0_and_1_with_an_unknown_name_needs_a_direction(tmp_path):
-    with pytest.raises(InputError, match="Is a higher 'late' better"):
-        collected(tmp_path, "return {'cost': size, 'late': seed % 2}", outcomes=["cost", "late"])
+    with pytest.raises(InputError, match="higher value of 'late' and 'odd' better"):
+        collected(tmp_path, "return {'late': seed % 2, 'odd': size % 2}", outcomes=["late", "odd"])
     found, solved = toy.collected(toy.write_config(tmp_path, outcomes={"late": {"maximise": False}}))
     assert (solved, found.runs.maximise) == (0, False)
+
+
+def test_a_score_needs_a_direction_before_any_run(tmp_path):
+    with pytest.raises(InputError, match="higher value of 'score' better"):
+        checked(tmp_path, outcomes=["cost", "score"])
 
 
 def test_the_lns_gives_its_vehicles(tmp_path):

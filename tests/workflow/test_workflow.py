@@ -248,3 +248,13 @@ def test_the_only_lint_is_that_rules_name_no_conda_environment(tmp_path):
     said = toy.call([*toy.snakemake_command(), "--lint"], tmp_path, succeeds=False)
     lints = {line.strip() for line in said.splitlines() if line.strip().startswith("* ")}
     assert lints == {"* Specify a conda environment or container for each rule.:"}
+
+
+def test_the_runs_that_check_the_advice_keep_the_studys_best_found_costs(tmp_path):
+    toy.write_study(tmp_path, 14, instances={"files": "data/*.txt", "best_known": "found"}, outcomes=["gap"])
+    toy.call(toy.heurlens_command("results/toy/findings.md"), tmp_path)
+    best = pd.concat(map(pd.read_csv, toy.table_paths(tmp_path))).groupby("instance")["cost"].min()
+    checks = pd.read_csv(tmp_path / "results/toy/verify/runs.csv")
+    assert list(checks["gap"]) == pytest.approx(
+        list(100 * (checks["cost"] / checks["instance"].map(best) - 1))
+    )

@@ -86,7 +86,7 @@ def ablation(result: Ablation | None, direction: str, repeat: int | None = None)
     reading = (
         "Read downwards: each row changes one more parameter, "
         + ("the one that then gains most" if forward else "the one that then loses least")
-        + (". A percentage is its part of the whole predicted difference" if steps["gain"].count() else "")
+        + (f". A percentage is its part of the whole {result.whole}" if steps["gain"].count() else "")
         + ". A repeat may take another order."
         + (" Beside them are real runs of the main steps, with 95% intervals." if run else "")
     )

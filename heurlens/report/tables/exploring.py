@@ -84,7 +84,7 @@ def ablation(result: Ablation) -> Table:
         ("change", steps["change"].str.replace(" -> ", " → ")),
         ("predicted gain (%)", (100 * steps["gain"]).round()),
     ]
-    reading = "A gain is that change's part of the whole difference between the source and the target."
+    reading = f"A gain is that change's part of the whole {result.whole}, from the source to the target."
     if "observed" in steps:
         columns += [("real runs", steps["observed"]), ("95% interval", spans(steps["low"], steps["high"]))]
         reading += f" Real runs give the {result.observed_unit}, up to that step."
