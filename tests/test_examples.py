@@ -40,7 +40,7 @@ def test_a_heuristic_in_c(example):
     folder = example("c-runner", need_program("make"))
     said = toy.call([*toy.HEURLENS, "check"], folder)
     assert (
-        "maxcut, maxcut.c, target-runner" in said
+        "maxcut, maxcut.c and target-runner" in said
         and "it repeats exactly" in said
         and "the seed reaches it" in said
     )

@@ -174,7 +174,7 @@ def _classes(runs: Runs, contest: Contest) -> pd.Series:
 
     Without one, by ranges of a numeric feature: one along which the ranks clearly change, or else the first.
     """
-    firsts = runs.table.iloc[np.sort(first_rows(runs.instance_codes))]
+    firsts = runs.table.drop_duplicates(runs.instance)
 
     def labelled(groups: Groups) -> pd.Series:
         labels = [groups.phrase(at) if groups.bounds else groups.label(at) for at in range(len(groups))]

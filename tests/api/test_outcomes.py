@@ -177,3 +177,10 @@ def test_a_table_takes_the_report_options_of_a_study(table):
     assert "mine" in hl.analyse(runs, importance=SMALL, report=report).figures
     with pytest.raises(hl.InputError, match="report: about"):
         hl.analyse(runs, report={"about": {"serch": "how deep"}})
+
+
+def test_a_comparison_at_several_budgets_classes_each_instance_once(table):
+    runs = table.drop(columns=["time", "feasible", "start"]).rename(columns={"bks": "size"})
+    comparison = hl.analyse(runs, contexts=["iterations"], importance=SMALL).comparison
+    assert len(comparison.contests) == 3
+    assert sorted(comparison.classes.index) == sorted(set(table["instance"]))
