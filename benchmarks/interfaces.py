@@ -101,7 +101,7 @@ def edit_report(folder):
 
 def measure(peers):
     pythons = [sys.executable, *filter(None, [peers.get("released")])]
-    for instances, repeats, whole, analysis in ((40, 7, 2.5, 2), (4000, 1, 1, 3)):
+    for instances, repeats, whole, analysis in ((40, 5, 2.5, 2), (4000, 1, 1, 3)):
         with tempfile.TemporaryDirectory() as name:
             folders = {python: Path(name, str(place)) for place, python in enumerate(pythons)}
             for folder in folders.values():

@@ -1,6 +1,5 @@
 """Writes instances/ in the format that PyVRP reads: from a folder of Solomon's files, or else at random."""
 
-import shutil
 import sys
 from pathlib import Path
 
@@ -15,8 +14,9 @@ if sys.argv[1:]:
     files = sorted(Path(sys.argv[1]).expanduser().iterdir())
     instances = {file.stem.upper(): vrplib.read_instance(file, "solomon") for file in files}
 
-shutil.rmtree("instances", ignore_errors=True)
-Path("instances").mkdir()
+Path("instances").mkdir(exist_ok=True)
+for earlier in Path("instances").glob("*.vrp"):
+    earlier.unlink()
 rows = ["instance,layout,horizon"]
 for name, data in instances.items():
     header = {"DIMENSION": len(data["demand"]), "CAPACITY": data["capacity"], "EDGE_WEIGHT_TYPE": "EUC_2D"}
