@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainVa
 from heurlens.design.errors import InputError
 from heurlens.design.expression import Expression
 from heurlens.design.importance_options import ImportanceOptions
-from heurlens.design.outcome_options import Outcomes
+from heurlens.design.outcome_options import FOUND, Outcomes
 from heurlens.design.regression_options import RegressionOptions
 from heurlens.design.report_options import ReportOptions
 from heurlens.design.schema import Schema, in_a_list
@@ -137,6 +137,12 @@ class InstancesConfig(Schema):
     verify: int = Field(20, ge=0, le=MAX_INSTANCES)
     """The number of further instances on which real runs check the advice and the ablation; 0 for none. If
     they are too few, the study's own instances are added, with new seeds."""
+
+    @property
+    def keys_that_need_a_table(self) -> list[str]:
+        """Those given that name a column of `features`."""
+        columns = {"family": self.family, "best_known": None if self.best_known == FOUND else self.best_known}
+        return [key for key, column in columns.items() if column]
 
 
 class ParameterConfig(Schema):

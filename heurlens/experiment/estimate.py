@@ -135,8 +135,9 @@ def _repeating(study: Study, first: Wanted, other: Entry, outcome: Record) -> It
     ]
     calls = [first._replace(key=first.key._replace(run=run)) for run in runs]
     reseeded = [same_result(outcome, each) for each in repeat(study, calls, 2)]
-    replayed = study.may_replay
-    yield "  it repeats exactly" + (", so stored runs are checked by repeating a few" if replayed else "")
+    yield "  it repeats exactly" + (
+        ", so stored runs are checked by repeating a few" if study.may_replay else ""
+    )
     yield (
         "  the seed may not reach it: two other seeds gave the same cost"
         if all(reseeded)

@@ -50,13 +50,8 @@ class InstanceFiles:
             )
         if self.table and not self.table.is_file():
             raise InputError(f"features: there is no file {self.table}; paths start from the config's folder")
-        for key in ("family", "best_known"):
-            if (
-                (column := getattr(self.config, key))
-                and (key, column) != ("best_known", FOUND)
-                and not self.table
-            ):
-                raise InputError(f"{key}: it names a column of the table `features`; give that table too")
+        if not self.table and (keys := self.config.keys_that_need_a_table):
+            raise InputError(f"{keys[0]}: it names a column of the table `features`; give that table too")
         if not 2 <= len(self.named) <= 2 * MAX_INSTANCES:
             raise InputError(f"two splits take 2 to {2 * MAX_INSTANCES:,} files, not {len(self.named):,}")
         if 2 * (self.config.count or 0) > len(self.named) + 1:

@@ -16,7 +16,6 @@ from heurlens.design.experiment_design import Design
 from heurlens.design.expression import Expression
 from heurlens.design.growth import Round
 from heurlens.design.instance_design import InstanceDesign
-from heurlens.design.outcome_options import FOUND
 from heurlens.design.parameters import Parameters
 from heurlens.design.read_parameters import check_condition, held_to, read_parameters
 from heurlens.design.sampling import draw_seed, draw_setting
@@ -232,8 +231,7 @@ class Study:
                     f"{solver.name} cannot solve {problem.name}; use its own problem's generator"
                 )
             design = InstanceDesign.read(given, problem.per_instance, problem.per_element, self.config.effort)
-            from_a_table = given.features or given.family or given.best_known not in (None, FOUND)
-            if from_a_table or not (given.count or design.grid):
+            if given.features or given.keys_that_need_a_table or not (given.count or design.grid):
                 raise InputError(
                     "a generator needs `count`, the number of instances in each split. It takes no "
                     "`features` or `family`, and `best_known` can only be `found`"
