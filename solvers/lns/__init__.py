@@ -27,7 +27,7 @@ def _compile() -> None:
 
 
 def _iteration_seconds(features: Mapping[str, float]) -> float:
-    return 6e-8 * features["customers"] + 1e-9 * features["customers"] ** 2
+    return 6e-8 * features["customers"] + 5e-10 * features["customers"] ** 2
 
 
 SOLVER = Solver(

@@ -21,11 +21,19 @@ class Scratch(NamedTuple):
     ranking: Customers
     bucket_starts: NDArray[np.uint32]
     savings: NDArray[np.float64]
+    ranked: NDArray[np.int64]
+    """The length of `ranking`, or 0 if the solution has changed since. Most iterations change nothing."""
 
 
 def new_scratch(customers: int) -> Scratch:
     size = customers + 2
-    return Scratch(np.empty(size, "u4"), np.empty(size, "u4"), np.empty(size, "u4"), np.empty(size))
+    listed, ranking, bucket_starts = np.empty((3, size), "u4")
+    return Scratch(listed, ranking, bucket_starts, np.empty(size), np.zeros(1, "i8"))
+
+
+@inlined
+def forget_ranking(scratch: Scratch) -> None:
+    scratch.ranked[0] = 0
 
 
 @inlined
@@ -55,7 +63,7 @@ def worst_removal(
 
     To save redraws, y is drawn only from values that reach the first remaining rank.
     """
-    served = rank_by_saving(network, solution, scratch)
+    served = scratch.ranked[0] = scratch.ranked[0] or rank_by_saving(network, solution, scratch)
     first_free, least_y = 0, 0.0
     while count:
         y = least_y + (1 - least_y) * random_unit(state)
@@ -87,7 +95,7 @@ def rank_by_saving(network: Network, solution: Solution, scratch: Scratch) -> in
 @kernel
 def sort_by_saving(scratch: Scratch, served: int, largest: float) -> None:
     """A stable bucket sort, largest first: deals the customers nearly into order, then finishes by swaps."""
-    customers, ranking, starts, savings = scratch
+    customers, ranking, starts, savings, _ = scratch
     for bucket in range(served + 1):
         starts[bucket] = 0
     for index in range(served):
@@ -117,10 +125,12 @@ def related_removal(
 ) -> None:
     """After a random customer, takes position ⌊yᵖN⌋ among those nearest to one already removed."""
     served = solution.totals.customers - solution.totals.unserved
+    nearest_below = (served + 1) ** (-1 / determinism)  # most draws, which so need no power
     for done in range(count):
         if done:
             origin = removed[random_below(state, done)]
-            position = int(random_unit(state) ** determinism * (served - done))
+            y = random_unit(state)
+            position = 0 if y < nearest_below else int(y**determinism * (served - done))
         else:  # the first customer is uniformly random
             origin, position = np.uint32(DEPOT), random_below(state, served)
         removed[done] = served_neighbour(network, solution, origin, position)

@@ -10,7 +10,7 @@ def add_vehicle(network: Network, solution: Solution) -> None:
     depot = depot_stop(solution, solution.totals.fleet)
     stop = solution.stops[depot]
     stop.next = stop.previous = depot
-    stop.route, stop.leg, stop.load = solution.totals.fleet, 0.0, 0.0
+    stop.route, stop.leg, solution.loads[solution.totals.fleet] = solution.totals.fleet, 0.0, 0.0
     stop.departure, stop.latest = network.places[DEPOT].ready, network.places[DEPOT].due
     solution.totals.fleet += 1
 
@@ -33,6 +33,7 @@ def delete_empty_routes(solution: Solution) -> None:
         if not is_empty(solution, route):
             depot = depot_stop(solution, kept)
             stops[depot] = stops[depot_stop(solution, route)]
+            solution.loads[kept] = solution.loads[route]
             stops[stops[depot].next].previous = stops[stops[depot].previous].next = depot
             stop = stops[depot]
             while stop.route != kept:

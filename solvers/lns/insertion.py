@@ -1,60 +1,64 @@
-"""The cheapest place in a route, for a block of eight customers at once."""
+"""Who could join a route, and where it costs least, for four customers at once."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from heurlens.solvers.jit import inlined
-from heurlens.solvers.lns.lanes import LANES, Lanes, any_lane, gather, load, spread, where
+from heurlens.solvers.lns.lanes import LANES, Lanes, lane_of, lanes, load, spread, store, where
 from heurlens.solvers.lns.network import DEPOT, Network
 from heurlens.solvers.lns.solution import Solution, depot_stop
 
-_TRAITS = 5
-
-
-class Waiting(NamedTuple):
-    """The unserved customers, each in a slot."""
-
-    customers: NDArray[np.uint32]
-    """In rising order. A vacant slot holds the depot, which fits nowhere."""
-    traits: NDArray[np.float64]
-    """For each block of slots, in lanes: the demand, ready time, due time, service time and distance to
-    the depot."""
-
-
-def new_waiting(slots: int) -> Waiting:
-    return Waiting(np.empty(slots, "u4"), np.empty(_TRAITS * slots))
+Four = tuple[Any, Any, Any, Any]
 
 
 @inlined
-def put_in_slot(network: Network, waiting: Waiting, slot: int, customer: Any) -> None:
-    place, first = network.places[customer], slot + slot // LANES * LANES * (_TRAITS - 1)
-    waiting.customers[slot] = customer
-    traits = place.demand, place.ready, place.due, place.service, network.distance[customer, DEPOT]
-    for trait in range(_TRAITS):
-        waiting.traits[np.uint64(first + LANES * trait)] = traits[trait]
+def mark_compatible(network: Network, solution: Solution, route: int, marks: NDArray[np.uint64]) -> None:
+    """Sets the bit of each customer whose time window goes with both ends of one of the route's arcs."""
+    before = solution.stops[depot_stop(solution, route)]
+    while True:
+        after = solution.stops[before.next]
+        successors, predecessors = network.successors[before.place], network.predecessors[after.place]
+        for block in range(len(marks) // LANES):
+            store(marks, block, load(marks, block) | (load(successors, block) & load(predecessors, block)))
+        if after.place == DEPOT:
+            return
+        before = after
 
 
 @inlined
 def cheapest_insertion(
-    network: Network, solution: Solution, waiting: Waiting, block: int, route: int
+    network: Network, solution: Solution, customers: Four, route: int
 ) -> tuple[Lanes, Lanes]:
-    """The least added distance, infinite if nothing fits, and the first stop after which it occurs."""
-    traits, first = waiting.traits, _TRAITS * block
-    demand, ready, due = load(traits, first), load(traits, first + 1), load(traits, first + 2)
-    service, inward = load(traits, first + 3), load(traits, first + 4)
+    """The least added distance, infinite if no time fits, and the first stop after which it occurs."""
+    places, (first, second, third, fourth) = network.places, customers
+    a, b, c, d = places[first], places[second], places[third], places[fourth]
+    ready, due = lanes((a.ready, b.ready, c.ready, d.ready)), lanes((a.due, b.due, c.due, d.due))
+    service = lanes((a.service, b.service, c.service, d.service))
     stops, stop = solution.stops, depot_stop(solution, route)
-    has_room = stops[stop].load + demand <= network.capacity
-    least, best_stop = spread(np.inf), spread(0.0)
-    more = any_lane(has_room)
-    while more:
+    inward = distances(network, customers, np.uint16(DEPOT))
+    least, chosen = spread(np.inf), spread(0.0)
+    while True:
         before, after = stops[stop], stops[stops[stop].next]
-        outward = gather(network.distance, waiting.customers, block, after.place)
+        outward = distances(network, customers, after.place)
         start = max(before.departure + inward, ready)
         on_time = (start <= due) & (start + service + outward <= after.latest)
         added = where(on_time, inward + outward - before.leg, np.inf)
-        best_stop = where(added < least, float(stop), best_stop)
+        chosen = where(added < least, float(stop), chosen)
         least = min(added, least)
-        inward, stop, more = outward, before.next, after.place != DEPOT
-    return where(has_room, least, np.inf), best_stop
+        if after.place == DEPOT:
+            return least, chosen
+        inward, stop = outward, before.next
+
+
+@inlined
+def distances(network: Network, customers: Four, place: Any) -> Lanes:
+    distance, (a, b, c, d) = network.distance, customers
+    return lanes((distance[a, place], distance[b, place], distance[c, place], distance[d, place]))
+
+
+@inlined
+def best_stop(network: Network, solution: Solution, customer: Any, route: int) -> Any:
+    _, stops = cheapest_insertion(network, solution, (customer, customer, customer, customer), route)
+    return np.uint32(lane_of(stops, 0))

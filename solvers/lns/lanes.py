@@ -1,7 +1,7 @@
-"""Eight floats in vector registers, so that a kernel can test eight customers at once.
+"""Four numbers in a vector register, so that a kernel can test four customers at once.
 
-Numba vectorises only long, plain loops, and a route is a short linked list. Here `+`, `-`, `<`, `<=`, `!=`,
-`&`, `min` and `max` work lane by lane, and a single float stands for eight equal lanes. Each lane holds
+Numba vectorises only long, plain loops, and a route is a short linked list. Here `+`, `-`, `<`, `<=`, `&`,
+`|`, `min` and `max` work lane by lane, and a single float stands for four equal lanes. Each lane holds
 exactly what scalar code would give, on any CPU.
 """
 
@@ -9,12 +9,13 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-LANES = 8
+from heurlens.solvers.jit import inlined
+
+LANES = 4
 Lanes = Any
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
@@ -31,6 +32,7 @@ register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager,
 NUMBERS = tuple(map(float, range(LANES)))
 """The index of each lane."""
 _FLOATS = _VectorType("float_lanes", ir.DoubleType())
+_WORDS = _VectorType("word_lanes", ir.IntType(64))
 _TRUTHS = _VectorType("truth_lanes", ir.IntType(1))
 
 
@@ -63,56 +65,64 @@ def _lesser(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
+def _greater(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
 _define(operator.add, _FLOATS, _FLOATS, ir.IRBuilder.fadd)
 _define(operator.sub, _FLOATS, _FLOATS, ir.IRBuilder.fsub)
 _define(operator.lt, _FLOATS, _TRUTHS, lambda builder, a, b: builder.fcmp_ordered("<", a, b))
 _define(operator.le, _FLOATS, _TRUTHS, lambda builder, a, b: builder.fcmp_ordered("<=", a, b))
-_define(operator.ne, _FLOATS, _TRUTHS, lambda builder, a, b: builder.fcmp_ordered("!=", a, b))
 _define(operator.and_, _TRUTHS, _TRUTHS, ir.IRBuilder.and_)
+_define(operator.and_, _WORDS, _WORDS, ir.IRBuilder.and_)
+_define(operator.or_, _WORDS, _WORDS, ir.IRBuilder.or_)
 _define(min, _FLOATS, _FLOATS, _lesser)
-_define(max, _FLOATS, _FLOATS, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+_define(max, _FLOATS, _FLOATS, _greater)
 
 
 @intrinsic
 def lanes(typing: Any, numbers: Any) -> Any:
-    """Lanes filled by repeating a tuple of floats."""
+    """From a tuple of floats."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _pack(
-            builder, [builder.extract_value(values[0], lane % len(numbers)) for lane in range(LANES)]
-        )
+        return _pack(builder, [builder.extract_value(values[0], lane) for lane in range(LANES)])
 
     return _FLOATS(numbers), lower
 
 
-@intrinsic
-def gather(typing: Any, matrix: Any, rows: Any, block: Any, column: Any) -> Any:
-    """`matrix[row, column]` for each of a block of `rows`."""
+def _partners(builder: Any, vector: Any, distance: int) -> Any:
+    """Swaps the lanes in pairs that lie this far apart."""
+    order = ir.Constant(ir.VectorType(ir.IntType(32), LANES), [lane ^ distance for lane in range(LANES)])
+    return builder.shuffle_vector(vector, vector, order)
 
-    def item(matrix: Any, rows: Any, index: int, column: Any) -> Any:
-        return matrix[rows[np.uint64(index)], np.uint32(column)]
+
+@intrinsic
+def least_two(typing: Any, least: Any, second: Any) -> Any:
+    """The least value and the next overall, given those of each lane."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first, kinds = builder.mul(values[2], values[2].type(LANES)), types.float64(*signature.args)
-        places = [builder.add(first, first.type(lane)) for lane in range(LANES)]
-        return _pack(
-            builder,
-            [context.compile_internal(builder, item, kinds, [*values[:2], at, values[3]]) for at in places],
-        )
+        least, second = values
+        for distance in (2, 1):
+            other, others_second = (_partners(builder, vector, distance) for vector in (least, second))
+            second = _lesser(
+                builder, _greater(builder, least, other), _lesser(builder, second, others_second)
+            )
+            least = _lesser(builder, least, other)
+        pair = [builder.extract_element(vector, ir.IntType(32)(0)) for vector in (least, second)]
+        return context.make_tuple(builder, signature.return_type, pair)
 
-    return _FLOATS(matrix, rows, types.intp, column), lower
+    return types.UniTuple(types.float64, 2)(_FLOATS, _FLOATS), lower
 
 
-@intrinsic
-def least_lane(typing: Any, vector: Any) -> Any:
-    def emit(builder: Any, vector: Any) -> Any:
-        width = LANES
-        while width := width // 2:
-            order = ir.Constant(ir.VectorType(ir.IntType(32), LANES), [lane ^ width for lane in range(LANES)])
-            vector = _lesser(builder, vector, builder.shuffle_vector(vector, vector, order))
-        return builder.extract_element(vector, ir.IntType(32)(0))
+@inlined
+def least_lane(vector: Lanes) -> float:
+    least: float = least_two(vector, vector)[0]
+    return least
 
-    return types.float64(_FLOATS), _lowering(emit)
+
+@inlined
+def blocks_for(items: int) -> int:
+    return (items + LANES - 1) // LANES
 
 
 @intrinsic
@@ -131,27 +141,29 @@ def where(typing: Any, truths: Any, chosen: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
-def any_lane(typing: Any, truths: Any) -> Any:
-    def emit(builder: Any, vector: Any) -> Any:
-        bits = builder.bitcast(vector, ir.IntType(LANES))
-        return builder.icmp_unsigned("!=", bits, bits.type(0))
+def lowest_bit(typing: Any, word: Any) -> Any:
+    """The position of the lowest bit that is set in a word other than 0."""
+    return types.uint64(types.uint64), _lowering(lambda builder, word: builder.cttz(word, ir.IntType(1)(1)))
 
-    return types.boolean(_TRUTHS), _lowering(emit)
+
+def _lanes_of(array: Any) -> _VectorType:
+    return _FLOATS if array.dtype == types.float64 else _WORDS
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, values[0])
-    return builder.gep(builder.bitcast(array.data, _DOUBLES.as_pointer()), [values[1]])
+    layout = _lanes_of(signature.args[0]).layout
+    return builder.gep(builder.bitcast(array.data, layout.as_pointer()), [values[1]])
 
 
 @intrinsic
 def load(typing: Any, array: Any, block: Any) -> Any:
-    """The items of a contiguous float array from `LANES * block` on."""
+    """The items of a contiguous array from `LANES * block` on."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, signature, values), align=8)
 
-    return _FLOATS(array, types.intp), lower
+    return _lanes_of(array)(array, types.intp), lower
 
 
 @intrinsic
@@ -159,4 +171,4 @@ def store(typing: Any, array: Any, block: Any, vector: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, signature, values), align=8)
 
-    return types.none(array, types.intp, _FLOATS), lower
+    return types.none(array, types.intp, _lanes_of(array)), lower

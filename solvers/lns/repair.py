@@ -1,14 +1,26 @@
 """The repair operators: insert unserved customers, one at a time, until nothing fits."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from heurlens.solvers.jit import inlined, kernel
-from heurlens.solvers.lns.insertion import cheapest_insertion, put_in_slot
-from heurlens.solvers.lns.lanes import LANES, NUMBERS, Lanes, lane_of, lanes, least_lane, load, spread, where
-from heurlens.solvers.lns.network import DEPOT, Network
+from heurlens.solvers.lns.insertion import best_stop
+from heurlens.solvers.lns.lanes import (
+    LANES,
+    NUMBERS,
+    Lanes,
+    blocks_for,
+    lanes,
+    least_lane,
+    load,
+    spread,
+    where,
+)
+from heurlens.solvers.lns.network import Network
 from heurlens.solvers.lns.options import REGRET2
+from heurlens.solvers.lns.pricing import enter_routes, update_route
 from heurlens.solvers.lns.solution import Solution, insert, is_empty, measure
-from heurlens.solvers.lns.table import Table, enter_route, fill, list_unserved, update_route, vacate
+from heurlens.solvers.lns.table import Table, clear_table, withdraw
 from heurlens.solvers.randomness import State
 
 NOBODY = -1
@@ -21,77 +33,69 @@ def repair(
     operator: int,
     textbook_regret: bool,
     noise: float,
+    tolerated: float,
     table: Table,
     state: State,
 ) -> None:
-    """`noise` is a distance.
+    """`noise` is a distance. The repair gives up once more than `tolerated` customers fit nowhere.
 
     Textbook Regret2 counts every empty route. While two are empty, a customer who fits no used route has
     no regret, and waits. Otherwise only the first empty route counts, so such a customer goes first.
     """
-    fleet = solution.totals.fleet
-    last_empty = first_empty_route(solution, 0) if operator == REGRET2 and not textbook_regret else fleet
-    list_unserved(network, solution, table)
-    table.shape.routes = fleet
-    while table.shape.routes > last_empty + 1 and is_empty(solution, table.shape.routes - 1):
-        table.shape.routes -= 1
-    fill(network, solution, table, last_empty, noise, state)
-    while (slot := regret_choice(table) if operator == REGRET2 else greedy_choice(table)) != NOBODY:
-        route = insert_at_best(network, solution, table, slot)
-        update_route(network, solution, table, route)
+    fleet, sizes, by_regret = solution.totals.fleet, table.sizes, operator == REGRET2
+    last_empty = first_empty_route(solution, 0) if by_regret and not textbook_regret else fleet
+    clear_table(network, solution, table)
+    enter_routes(network, solution, table, (np.int64(0), fleet), last_empty, noise, state)
+    blocks, watched = blocks_for(sizes.slots), table.second if by_regret else table.best
+    while sizes.stranded <= tolerated:
+        slot = regret_choice(table, blocks) if by_regret else first_least(table.best, 0, blocks)
+        if slot == NOBODY:
+            break
+        customer, route = withdraw(table, slot), first_least(table.costs, slot * sizes.stride, sizes.width)
+        insert(network, solution, customer, best_stop(network, solution, customer, route))
+        update_route(network, solution, table, route, watched)
         if route == last_empty:
             last_empty = first_empty_route(solution, route)
             if last_empty < fleet:
-                enter_route(network, solution, table, last_empty, noise, state)
+                enter_routes(network, solution, table, (last_empty, last_empty + 1), last_empty, noise, state)
     measure(solution)
 
 
 @inlined
-def greedy_choice(table: Table) -> int:
-    """The least cost, then the lowest customer."""
-    least, chosen = spread(np.inf), spread(np.inf)
-    for block in range(table.shape.blocks):
-        best = load(table.best, block)
-        least, chosen = min(best, least), where(best < least, float(LANES * block), chosen)
-    return cheapest_slot(least, chosen)
+def first_least(costs: NDArray[np.float64], first: int, blocks: int) -> int:
+    """Where the least cost first occurs in these blocks, counted from their start."""
+    least, chosen, indices = spread(np.inf), spread(np.inf), lanes(NUMBERS)
+    for block in range(first, first + blocks):
+        cost = load(costs, block)
+        least, chosen = min(cost, least), where(cost < least, indices, chosen)
+        indices = indices + float(LANES)
+    return cheapest(least, chosen)
 
 
 @inlined
-def regret_choice(table: Table) -> int:
+def regret_choice(table: Table, blocks: int) -> int:
     """The largest regret, then the least cost, then the lowest customer.
 
     The regret is infinite for a customer with one route, and NaN, so never chosen, for one with none.
     """
     regrets = spread(0.0)
-    for block in range(table.shape.blocks):
+    for block in range(blocks):
         regrets = max(load(table.second, block) - load(table.best, block), regrets)
     largest = -least_lane(0.0 - regrets)
-    least, chosen = spread(np.inf), spread(np.inf)
-    for block in range(table.shape.blocks):
+    least, chosen, slots = spread(np.inf), spread(np.inf), lanes(NUMBERS)
+    for block in range(blocks):
         best = load(table.best, block)
         best = where(largest <= load(table.second, block) - best, best, np.inf)
-        least, chosen = min(best, least), where(best < least, float(LANES * block), chosen)
-    return cheapest_slot(least, chosen)
+        least, chosen = min(best, least), where(best < least, slots, chosen)
+        slots = slots + float(LANES)
+    return cheapest(least, chosen)
 
 
 @inlined
-def cheapest_slot(costs: Lanes, firsts: Lanes) -> int:
-    """The cheapest slot overall, given each lane's least cost and the first slot of its block."""
-    slots = firsts + lanes(NUMBERS)
-    slot = least_lane(where(costs <= least_lane(costs), slots, np.inf))
-    return int(slot) if slot < np.inf else NOBODY
-
-
-@inlined
-def insert_at_best(network: Network, solution: Solution, table: Table, slot: int) -> int:
-    """Returns the route."""
-    customer, route = table.waiting.customers[slot], vacate(table, slot)
-    after = lane_of(
-        cheapest_insertion(network, solution, table.waiting, slot // LANES, route)[1], slot % LANES
-    )
-    put_in_slot(network, table.waiting, slot, np.uint32(DEPOT))
-    insert(network, solution, customer, np.uint32(after))
-    return route
+def cheapest(costs: Lanes, indices: Lanes) -> int:
+    """Given each lane's least cost and its index, the first index of the least of all."""
+    index = least_lane(where(costs <= least_lane(costs), indices, np.inf))
+    return int(index) if index < np.inf else NOBODY
 
 
 @inlined

@@ -23,7 +23,7 @@ class Runner:
         self.network, self.search = network_of(instance), new_search(instance.customers)
         # Python hears Ctrl-C only between batches.
         self.largest_batch = 1 + 20_000_000 // (instance.customers + 10) ** 2
-        self._starts: dict[object, tuple[Any, Any]] = {}
+        self._starts: dict[object, tuple[Any, Any, Any]] = {}
 
     def __call__(self, run: Run) -> Outcome:
         self.go_to_start(run.setting)  # before the meter starts, so that no run pays for what all share
@@ -49,8 +49,10 @@ class Runner:
             start = blank_solution(self.instance.customers)
             search = self.search._replace(best=start)
             advance(self.network, controls_of(setting, 1, 1), search, CONSTRUCT, True, 1, 0)
-            self._starts[rule] = start.stops, start.totals.item()
-        best.stops[:], best.totals.base[0] = self._starts[rule]  # a record is a view of an array of one
+            self._starts[rule] = start.stops, start.loads, start.totals.item()
+        best.stops[:], best.loads[:], best.totals.base[0] = self._starts[
+            rule
+        ]  # a record is a view of an array of one
 
     def _perform(self, stage: int, setting: Setting, meter: Meter, until: float, enough: int = 1) -> None:
         """A stage, until a share of the budget is spent or, in stage 1, the fleet is small enough."""

@@ -7,7 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurlens.solvers.jit import entry, inlined, kernel
-from heurlens.solvers.lns.destroy import Scratch, new_scratch, random_removal, related_removal, worst_removal
+from heurlens.solvers.lns.destroy import (
+    Scratch,
+    forget_ranking,
+    new_scratch,
+    random_removal,
+    related_removal,
+    worst_removal,
+)
 from heurlens.solvers.lns.fleet import add_vehicle, delete_empty_routes, delete_last_route
 from heurlens.solvers.lns.network import Network
 from heurlens.solvers.lns.options import RANDOM, REGRET2, WORST, Controls
@@ -17,6 +24,8 @@ from heurlens.solvers.lns.table import Table, new_table
 from heurlens.solvers.randomness import State, new_state, random_below, random_unit
 
 CONSTRUCT, MINIMISE_VEHICLES, MINIMISE_DISTANCE = range(3)
+HOPELESS = 53 * math.log(2)
+"""A rise of this many temperatures passes with probability 2 ** -53, the step between two random numbers."""
 
 
 class Search(NamedTuple):
@@ -74,7 +83,7 @@ def construct(network: Network, controls: Controls, solution: Solution, table: T
     for _ in range(solution.totals.customers):
         add_vehicle(network, solution)
     operator: Any = np.int64(REGRET2)  # Numba would compile `repair` again for a bare constant
-    repair(network, solution, operator, controls.textbook_regret, 0.0, table, state)
+    repair(network, solution, operator, controls.textbook_regret, 0.0, np.inf, table, state)
     delete_empty_routes(solution)
 
 
@@ -85,6 +94,7 @@ def restart(network: Network, controls: Controls, search: Search, stage: int) ->
     if stage == MINIMISE_VEHICLES:
         delete_last_route(network, search.current)
     copy_solution(search.current, search.candidate)
+    forget_ranking(search.scratch)
     search.temperature[0] = controls.start_temperature * search.current.totals.distance / math.log(2)
 
 
@@ -95,11 +105,14 @@ def iterate(network: Network, controls: Controls, search: Search) -> None:
     destroy(network, controls, candidate, search.scratch, state)
     operator = controls.repair[random_below(state, len(controls.repair))]
     noise = controls.noise * network.longest if random_unit(state) < 0.5 else 0.0
-    repair(network, candidate, operator, controls.textbook_regret, noise, search.table, state)
+    hopeless_rise = HOPELESS * search.temperature[0]
+    tolerated = current.totals.unserved + (current.totals.distance + hopeless_rise) / network.penalty
+    repair(network, candidate, operator, controls.textbook_regret, noise, tolerated, search.table, state)
     rise = candidate.totals.distance - current.totals.distance
     rise += network.penalty * (candidate.totals.unserved - current.totals.unserved)
     if accepts(rise, search.temperature[0], state):
         copy_solution(candidate, current)
+        forget_ranking(search.scratch)
     else:
         copy_solution(current, candidate)
     search.temperature[0] *= controls.cooling_rate

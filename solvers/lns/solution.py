@@ -12,14 +12,13 @@ from heurlens.solvers.lns.network import DEPOT, Network
 UNSERVED = -1
 STOP = np.dtype(
     [
-        ("next", "u4"),
-        ("previous", "u4"),
-        ("place", "u4"),
-        ("route", "i4"),
+        ("next", "u2"),
+        ("previous", "u2"),
+        ("place", "u2"),
+        ("route", "i2"),
         ("leg", "f8"),  # the distance to the next stop
         ("departure", "f8"),  # the earliest
         ("latest", "f8"),  # the latest start of service that keeps the rest of the route on time
-        ("load", "f8"),  # of the whole route, at its depot stop
     ],
     align=True,
 )
@@ -29,6 +28,8 @@ TOTALS = np.dtype([("customers", "i8"), ("fleet", "i8"), ("unserved", "i8"), ("d
 class Solution(NamedTuple):
     stops: NDArray[Any]
     """A `STOP` for each customer, at its number, and after them each route's stop at the depot."""
+    loads: NDArray[np.float64]
+    """By route."""
     totals: Any
 
 
@@ -37,7 +38,7 @@ def blank_solution(customers: int) -> Solution:
     stops = np.zeros(2 * customers + 1, STOP)
     stops["route"] = UNSERVED
     stops["place"][: customers + 1] = np.arange(customers + 1)
-    return Solution(stops, np.array([(customers, 0, customers, 0.0)], TOTALS)[0])
+    return Solution(stops, np.zeros(customers), np.array([(customers, 0, customers, 0.0)], TOTALS)[0])
 
 
 def routes_of(solution: Solution) -> Routes:
@@ -68,6 +69,8 @@ def is_empty(solution: Solution, route: int) -> Any:
 def copy_solution(source: Solution, target: Solution) -> None:
     for stop in range(depot_stop(source, source.totals.fleet)):
         target.stops[stop] = source.stops[stop]
+    for route in range(source.totals.fleet):
+        target.loads[route] = source.loads[route]
     target.totals.fleet = source.totals.fleet
     target.totals.unserved = source.totals.unserved
     target.totals.distance = source.totals.distance
@@ -117,7 +120,7 @@ def insert(network: Network, solution: Solution, customer: int, after: Any) -> N
     update_departures(network, stops, after)
     update_latest(network, stops, before)
     stops[customer].route = route
-    stops[depot_stop(solution, route)].load += network.places[customer].demand
+    solution.loads[np.uint32(route)] += network.places[customer].demand
     solution.totals.unserved -= 1
 
 
@@ -126,7 +129,7 @@ def remove(network: Network, solution: Solution, customer: int) -> None:
     """Sets the route's load to NaN, which tells `reschedule` to recompute its load and times."""
     stop = solution.stops[customer]
     link(network, solution.stops, stop.previous, stop.next)
-    solution.stops[depot_stop(solution, stop.route)].load = np.nan
+    solution.loads[np.uint32(stop.route)] = np.nan
     stop.route, stop.leg = UNSERVED, 0.0
     solution.totals.unserved += 1
 
@@ -137,11 +140,11 @@ def reschedule(network: Network, solution: Solution) -> None:
     stops = solution.stops
     for route in range(solution.totals.fleet):
         depot = depot_stop(solution, route)
-        if np.isnan(stops[depot].load):
+        if np.isnan(solution.loads[route]):
             update_departures(network, stops, depot)
             update_latest(network, stops, depot)
             load, stop = 0.0, stops[depot].next
             while stop != depot:
                 load += network.places[stop].demand
                 stop = stops[stop].next
-            stops[depot].load = load
+            solution.loads[route] = load

@@ -1,4 +1,7 @@
-"""c(i, r): the least distance that each unserved customer would add to each route."""
+"""c(i, r): the least distance that each unserved customer would add to each route.
+
+Each customer who is unserved at the start of a repair has a *slot*, in rising order, and so a row of costs.
+"""
 
 from typing import Any, NamedTuple
 
@@ -6,126 +9,111 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurlens.solvers.jit import inlined
-from heurlens.solvers.lns.insertion import Waiting, cheapest_insertion, new_waiting, put_in_slot
-from heurlens.solvers.lns.lanes import LANES, NUMBERS, any_lane, lanes, load, spread, store, where
-from heurlens.solvers.lns.network import DEPOT, Network
-from heurlens.solvers.lns.solution import UNSERVED, Solution, is_empty
-from heurlens.solvers.randomness import State, random_unit
+from heurlens.solvers.lns.lanes import LANES, blocks_for, least_two, load, spread, store
+from heurlens.solvers.lns.network import WORD, Network, words_for
+from heurlens.solvers.lns.solution import UNSERVED, Solution
 
-SHAPE = np.dtype([("blocks", "i8"), ("stride", "i8"), ("routes", "i8")])
+SIZES = np.dtype(
+    [
+        ("slots", "i8"),
+        ("stride", "i8"),  # the blocks of lanes in a row
+        ("width", "i8"),  # those that hold the routes entered so far
+        ("fits", "u8"),
+        ("lightest", "f8"),  # the least demand
+        ("stranded", "i8"),  # the customers who fit in no route
+    ]
+)
+FIT = np.dtype([("customer", "u2"), ("route", "u2")])
+SPAN = np.dtype([("start", "u8"), ("end", "u8")])
 
 
 class Table(NamedTuple):
-    waiting: Waiting
+    customers: NDArray[np.uint32]
+    """By slot."""
+    slots: NDArray[np.uint32]
+    demands: NDArray[np.float64]
+    """Both by customer. The demand of one who has been inserted is infinite, so that it fits nowhere."""
+    listed: NDArray[np.uint64]
+    """A bit for each customer who has a slot."""
     costs: NDArray[np.float64]
-    """Laid out as (block of slots, route, lane). Infinite where the customer does not fit."""
+    """By slot and route. Infinite where the customer does not fit."""
     best: NDArray[np.float64]
     second: NDArray[np.float64]
     """By slot, the least cost and the next."""
-    shape: Any
-    """The blocks in use, the room for routes in each, and the routes entered so far."""
+    fits: NDArray[Any]
+    """A `FIT` for each finite cost. Under tight time windows these are few."""
+    spans: NDArray[Any]
+    """By route, the `SPAN` of its fits."""
+    sizes: Any
+    marks: NDArray[np.uint64]
+    added: NDArray[np.float64]
+    counts: NDArray[np.uint32]
+    """Working space, as kernels do not allocate."""
 
 
 def new_table(customers: int) -> Table:
-    slots = (customers // LANES + 1) * LANES
+    size = (customers // LANES + 1) * LANES
     return Table(
-        new_waiting(slots),
-        np.empty(slots * customers),
-        np.empty(slots),
-        np.empty(slots),
-        np.zeros(1, SHAPE)[0],
+        customers=np.empty(size, "u4"),
+        slots=np.empty(size, "u4"),
+        demands=np.empty(size),
+        listed=np.empty(words_for(customers + 1), "u8"),
+        costs=np.empty(size * size),
+        best=np.empty(size),
+        second=np.empty(size),
+        fits=np.zeros(size * size + LANES, FIT),
+        spans=np.empty(size, SPAN),
+        sizes=np.zeros(1, SIZES)[0],
+        marks=np.zeros(words_for(customers + 1), "u8"),
+        added=np.empty(size),
+        counts=np.empty(size * size // LANES, "u4"),
     )
 
 
 @inlined
-def list_unserved(network: Network, solution: Solution, table: Table) -> None:
-    count, customers = 0, table.waiting.customers
+def clear_table(network: Network, solution: Solution, table: Table) -> None:
+    """Gives each unserved customer a slot. No route is entered yet."""
+    count, sizes = 0, table.sizes
     for customer in range(1, solution.totals.customers + 1):
-        customers[count] = customer
-        count += solution.stops[customer].route == UNSERVED
-    table.shape.blocks, table.shape.stride = (count + LANES - 1) // LANES, solution.totals.fleet
-    for slot in range(LANES * table.shape.blocks):
-        put_in_slot(network, table.waiting, slot, customers[slot] if slot < count else np.uint32(DEPOT))
+        table.customers[np.uint64(count)] = customer
+        count += solution.stops[np.uint64(customer)].route == UNSERVED
+    sizes.slots, sizes.stride, sizes.width, sizes.fits = count, blocks_for(solution.totals.fleet), 0, 0
+    for word in range(len(table.listed)):
+        table.listed[word] = 0
+    sizes.lightest = np.inf
+    for slot in range(count):
+        number = table.customers[slot]
+        table.slots[number], table.demands[number] = slot, network.places[number].demand
+        sizes.lightest = min(table.demands[number], sizes.lightest)
+        table.listed[number // WORD] |= np.uint64(1) << number % WORD
+    for block in range(count * sizes.stride):
+        store(table.costs, block, spread(np.inf))
+    store(table.best, count // LANES, spread(np.inf))  # the lanes past the last slot
+    store(table.second, count // LANES, spread(np.inf))
 
 
 @inlined
-def fill(
-    network: Network, solution: Solution, table: Table, last_empty: int, noise: float, state: State
-) -> None:
-    """Enters the first `shape.routes` routes, but no empty one after `last_empty`."""
-    for block in range(table.shape.blocks):
-        first = block * table.shape.stride
-        for route in range(table.shape.routes):
-            costs = spread(np.inf)
-            if route <= last_empty or not is_empty(solution, route):
-                costs = cheapest_insertion(network, solution, table.waiting, block, route)[0]
-            store(table.costs, first + route, costs)
-        add_noise(table, first, table.shape.routes, noise, state)
-        find_best_two(table, block)
+def cell_of(slot: Any, route: Any, stride: int) -> np.uint64:
+    """The index in `Table.costs`."""
+    return np.uint64(slot * LANES * stride + route)
 
 
 @inlined
-def enter_route(
-    network: Network, solution: Solution, table: Table, route: int, noise: float, state: State
-) -> None:
-    """Enters an empty route that `fill` left out."""
-    table.shape.routes = max(table.shape.routes, route + 1)
-    for block in range(table.shape.blocks):
-        cell = block * table.shape.stride + route
-        store(table.costs, cell, cheapest_insertion(network, solution, table.waiting, block, route)[0])
-        add_noise(table, cell, 1, noise, state)
-        find_best_two(table, block)
+def find_best_two(table: Table, slot: Any) -> None:
+    bests = seconds = spread(np.inf)
+    first = slot * table.sizes.stride
+    for block in range(first, first + table.sizes.width):
+        costs = load(table.costs, block)
+        bests, seconds = min(costs, bests), min(max(costs, bests), seconds)
+    best, second = least_two(bests, seconds)
+    table.best[slot], table.second[slot] = best, second
+    table.sizes.stranded += best == np.inf
 
 
 @inlined
-def update_route(network: Network, solution: Solution, table: Table, route: int) -> None:
-    """Updates costs after an insertion into the route. A customer that did not fit still cannot."""
-    for block in range(table.shape.blocks):
-        cell = block * table.shape.stride + route
-        old = load(table.costs, cell)
-        if any_lane(old < np.inf):
-            new, _ = cheapest_insertion(network, solution, table.waiting, block, route)
-            store(table.costs, cell, new)
-            if any_lane((new != old) & (min(old, new) <= load(table.second, block))):
-                find_best_two(table, block)
-
-
-@inlined
-def add_noise(table: Table, first: int, count: int, noise: float, state: State) -> None:
-    """Adds noise to some cells of one block, for four customers at a time if any of them fits."""
-    for four in range(0, LANES if noise else 0, 4):
-        own = (float(four) <= lanes(NUMBERS)) & (lanes(NUMBERS) < four + 4.0)
-        for cell in range(first, first + count):
-            costs = load(table.costs, cell)
-            if any_lane(own & (costs < np.inf)):
-                drawn = jitter(noise, state), jitter(noise, state), jitter(noise, state), jitter(noise, state)
-                store(table.costs, cell, where(own, costs + lanes(drawn), costs))
-
-
-@inlined
-def jitter(noise: float, state: State) -> float:
-    return noise * (2 * random_unit(state) - 1)
-
-
-@inlined
-def find_best_two(table: Table, block: int) -> None:
-    best = second = spread(np.inf)
-    first = block * table.shape.stride
-    for cell in range(first, first + table.shape.routes):
-        costs = load(table.costs, cell)
-        best, second = min(costs, best), min(max(costs, best), second)
-    store(table.best, block, best)
-    store(table.second, block, second)
-
-
-@inlined
-def vacate(table: Table, slot: int) -> int:
-    """Takes a customer's costs out of the table, and returns the first of its best routes."""
-    best, chosen = table.best[slot], 0
-    first = slot // LANES * table.shape.stride * LANES + slot % LANES
-    for route in range(table.shape.routes - 1, -1, -1):
-        cell = np.uint64(first + LANES * route)
-        chosen = route if table.costs[cell] == best else chosen
-        table.costs[cell] = np.inf
-    table.best[slot] = table.second[slot] = np.inf
-    return chosen
+def withdraw(table: Table, slot: int) -> Any:
+    """Takes a slot's customer out of the choice, and returns the customer."""
+    index = np.uint64(slot)
+    customer = table.customers[index]
+    table.best[index] = table.second[index] = table.demands[customer] = np.inf
+    return customer

@@ -57,12 +57,13 @@ def _lay_out(network, target, tour):
 
 
 @numba.njit
-def _repair(network, target, operator, textbook, noise, table, state):
-    repair.repair(network, target, operator, textbook, noise, table, state)
+def _repair(network, target, operator, textbook, noise, tolerated, table, state):
+    repair.repair(network, target, operator, textbook, noise, tolerated, table, state)
 
 
 @numba.njit
 def _destroy(network, controls, target, scratch, state):
+    search.forget_ranking(scratch)
     search.destroy(network, controls, target, scratch, state)
 
 
@@ -77,10 +78,11 @@ class Rig:
         self.solution = solution.blank_solution(self.instance.customers)
         _lay_out(self.network, self.solution, np.array([stop for route in routes for stop in [0, *route]]))
 
-    def repair(self, routes, operator, rule, noise=0.0):
+    def repair(self, routes, operator, rule, noise=0.0, tolerated=np.inf):
         self.lay_out(routes)
         code, textbook = REPAIR.members.index(operator), rule == "textbook"
-        _repair(self.network, self.solution, code, textbook, noise, self.search.table, self.search.state)
+        table, state = self.search.table, self.search.state
+        _repair(self.network, self.solution, code, textbook, noise, float(tolerated), table, state)
         return all_routes(self.solution)
 
     def destroy(self, routes, operator, count, determinism=1):

@@ -42,6 +42,28 @@ def test_repair_equals_the_naive_one_ties_included(operator, rule):
         assert Rig(instance).repair(routes, operator, rule) == expected, seed
 
 
+@pytest.mark.parametrize("customers", [63, 64, 255, 256, 300])
+def test_repair_equals_the_naive_one_where_the_customers_bits_fill_words_and_blocks(customers):
+    instance = random_instance(0, customers)
+    removed = {*range(1, customers, 23), customers - 1, customers}
+    routes = [[c for c in route if c not in removed] for route in prepared(instance)(0).solution]
+    expected = naive.repair(instance, routes, "Regret2", "textbook")
+    assert Rig(instance).repair(routes, "Regret2", "textbook") == expected
+
+
+@pytest.mark.parametrize(("operator", "rule"), REPAIRS_AND_RULES)
+def test_repair_gives_up_only_if_it_would_leave_more_customers_than_are_tolerated(operator, rule):
+    gave_up = 0
+    for seed in range(60):
+        instance = random_instance(seed, 10 + seed % 30)
+        routes, rig = damaged(instance, seed), Rig(instance)
+        whole = rig.repair(routes, operator, rule)
+        left = len(naive.unserved(instance, whole))
+        assert rig.repair(routes, operator, rule, tolerated=left) == whole
+        gave_up += left > 0 and rig.repair(routes, operator, rule, tolerated=0) != whole
+    assert gave_up > 5
+
+
 @pytest.mark.parametrize(("operator", "rule"), REPAIRS_AND_RULES)
 def test_noisy_repair_has_the_naive_distribution(operator, rule):
     instance, rng = random_instance(11, 6), random.Random(1)

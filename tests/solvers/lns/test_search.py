@@ -32,7 +32,7 @@ def assert_equals_recomputation(instance, solution):
         ring = [instance.customers + 1 + index, *route]
         assert stops["previous"][ring].tolist() == np.roll(ring, 1).tolist()
         assert set(stops["route"][ring]) == {index}
-        assert stops["load"][ring[0]] == instance.demand[route].sum() <= instance.capacity
+        assert solution.loads[index] == instance.demand[route].sum() <= instance.capacity
         assert stops["departure"][route].tolist() == naive.departures(instance, route)[:-1]
         latest = instance.due[0]
         for customer, after in reversed(list(zip(route, [*route[1:], 0], strict=False))):

@@ -119,6 +119,20 @@ def test_the_scale_of_the_map_changes_no_decision(scale):
         assert (large.solution, large.cost) == (plain.solution, plain.cost * scale)
 
 
+@pytest.mark.parametrize(
+    ("seed", "customers", "cost"),
+    [
+        (0, 30, 1040.5882536698757),
+        (1, 70, 2083.004799583914),
+        (2, 70, 831.5220961613549),
+        (5, 300, 7435.94711640014),
+    ],
+)
+def test_a_seed_gives_the_cost_that_it_gave_in_version_0_2_0(seed, customers, cost):
+    """That version priced every insertion, finished every repair, and ranked anew for each removal."""
+    assert prepared(random_instance(seed, customers))(300).cost == cost
+
+
 def test_a_run_depends_on_its_seed_and_not_on_earlier_runs_or_pauses():
     instance = random_instance(4, 60)
     first, runner = prepared(instance)(200, 5, DEFAULTS), running.Runner(instance)
