@@ -10,7 +10,6 @@ def check(context: typer.Context) -> None:
 
     CONFIG, --scale, --only, --results, --seed and --effort are as for `heurlens run`.
     """
-    from heurlens.cli.compiling import announce_compiling
     from heurlens.design.errors import InputError, located
     from heurlens.design.yaml_files import parse_yaml
     from heurlens.experiment.estimate import try_study
@@ -26,7 +25,10 @@ def check(context: typer.Context) -> None:
     for study in project.studies.values():
         project.check(study)
     snapshots = project.snapshots()
-    announce_compiling()
+    if any(study.solver.compile for study in project.studies.values()):
+        from heurlens.cli.compiling import announce_compiling  # loads Numba
+
+        announce_compiling()
     for study in project.studies.values():
         with located(f"{project.path}: studies.{study.name}"):
             for line in try_study(study, snapshots[study.name]):

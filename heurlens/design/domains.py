@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -54,7 +55,10 @@ class Range:
 
     def quantile(self, share: ArrayLike) -> NDArray[np.float64]:
         """The values below which these shares of the draws lie."""
-        unit = np.asarray(share, dtype=float)
+        return np.asarray(np.clip(self._scaled(np.asarray(share, dtype=float)), self.low, self.high))
+
+    def _scaled(self, unit: Any) -> Any:
+        """For an array, or for a plain float, which is several times as fast as an array of one."""
         low, high = self.edges
         if self.mode is not None and high > low:
             peak = (self.mode - low) / (high - low)
@@ -65,7 +69,7 @@ class Range:
             values = np.floor(values + 0.5)
         elif self.digits is not None:
             values = np.round(values, self.digits)
-        return np.asarray(np.clip(values, self.low, self.high))
+        return values
 
     def cdf(self, values: ArrayLike) -> NDArray[np.float64]:
         """The share of draws below each value. An integer k is spread from k - 0.5 to k + 0.5."""
@@ -83,7 +87,7 @@ class Range:
             return np.asarray(np.where(rising, unit**2 / peak, 1 - (1 - unit) ** 2 / (1 - peak)))
 
     def draw(self, share: float) -> Value:
-        value = float(self.quantile(share))
+        value = float(min(max(self._scaled(share), self.low), self.high))
         return int(value) if self.integer else value
 
     def typed(self, cell: Value) -> Value:

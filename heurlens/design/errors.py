@@ -1,7 +1,6 @@
 """The error that a user can fix."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 
@@ -20,11 +19,18 @@ def suggest(word: object, known: Iterable[object]) -> str:
     return f"use one of {', '.join(shown[:20])}{', ...' if len(shown) > 20 else ''}"
 
 
-@contextmanager
-def located(place: object) -> Iterator[None]:
-    """Puts a file or a key before the message of an InputError raised inside."""
-    try:
-        yield
-    except InputError as error:
-        error.args = (f"{place}: {error}",)
-        raise
+class located:
+    """Puts a file or a key before the message of an InputError raised inside.
+
+    It is a class, because every draw enters one, and `contextmanager` takes three times as long.
+    """
+
+    def __init__(self, place: object) -> None:
+        self._place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, InputError):
+            error.args = (f"{self._place}: {error}",)

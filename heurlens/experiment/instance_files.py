@@ -23,6 +23,8 @@ from heurlens.instances.problem import InstanceError, Problem
 
 class _Described(NamedTuple):
     digest: str
+    content: str
+    """What the solver's results can depend on: the instance as read, or else the file's bytes."""
     features: dict[str, Any]
     quantities: dict[str, float]
     """The numbers that a budget may use."""
@@ -139,11 +141,10 @@ class InstanceFiles:
         dealt: dict[str, list[Entry]] = {split: [] for split in hands}
         for split, hand in hands.items():
             for index, (key, name) in enumerate((each, name) for each in hand for name in groups[each]):
-                digest, features, quantities, family, best_known = described[name]
+                digest, content, features, quantities, family, best_known = described[name]
                 twin = next(other for other in twins[digest] if described[other].features == features)
                 # The key omits the split, so a file that moves to another split keeps its runs.
                 place, copy_of, named = (self.seed, name), None if twin == name else twin, self.named[name]
-                content = digest if self.problem else named.digest
                 dealt[split].append(
                     Entry(
                         name,
@@ -172,7 +173,10 @@ class InstanceFiles:
                 raise
             if not self.table:
                 self.notes.append(f"The instances have no built-in features, since {error}")
-            read = {name: _digest_and_features(each, None) for name, each in self.named.items()}
+            problem, read = (
+                None,
+                {name: _digest_and_features(each, None) for name, each in self.named.items()},
+            )
         rows = {name: built_in for name, (_, built_in) in read.items()}
         if self.table:
             with located("features"):
@@ -185,8 +189,14 @@ class InstanceFiles:
                     f"best_known: {name} has '{best}' in {self.table}; a gap needs a number other than 0"
                 )
             numbers = {key: value for key, value in rows[name].items() if isinstance(value, int | float)}
+            content = digest if problem is self.problem else self.named[name].digest
             described[name] = _Described(
-                digest, rows[name], built_in | numbers, None if family is None else spell(family), best
+                digest,
+                content,
+                rows[name],
+                built_in | numbers,
+                None if family is None else spell(family),
+                best,
             )
         return described
 

@@ -40,8 +40,10 @@ def named_instances(config: InstancesConfig, folder: Path, ignore: Sequence[str]
         with located(f"list: {folder / config.list_file}"):
             found = _read_list(folder / config.list_file, folder)
     else:
-        paths = {path for pattern in config.files for path in _matches(pattern, folder, ignore)}
-        found = [Named((str(path),), path) for path in sorted(paths - {folder / (config.features or "")})]
+        # As text, since hashing and sorting paths is slow.
+        paths = {str(path): path for pattern in config.files for path in _matches(pattern, folder, ignore)}
+        paths.pop(str(folder / (config.features or "")), None)
+        found = [Named((text,), paths[text]) for text in sorted(paths, key=lambda text: text.split("/"))]
     uses = Counter(path.name for path in {each.path for each in found if each.path})
 
     def name(each: Named) -> str:
@@ -62,11 +64,15 @@ def files_of(named: Mapping[str, Named]) -> list[Path]:
     return list(dict.fromkeys(file for each in named.values() for file in (each.path, *each.further) if file))
 
 
+def instance_paths(config: InstancesConfig, folder: Path, ignore: Sequence[str]) -> set[str]:
+    return set(map(str, files_of(named_instances(config, folder, ignore))))
+
+
 def _matches(pattern: str, folder: Path, ignore: Sequence[str]) -> list[Path]:
     plain = folder / Path(pattern).expanduser()
     wanted = glob.escape(str(plain)) + ("/*" if plain.is_dir() else "") if plain.exists() else pattern
     names = glob.glob(os.path.expanduser(wanted), root_dir=folder, recursive=True)  # noqa: PTH111, PTH207
-    if not (paths := [folder / name for name in names if (folder / name).is_file()]):
+    if not (paths := list(filter(_is_file, map(folder.joinpath, names)))):
         raise InputError(f"files: nothing matches '{pattern}' in {folder}; mend the pattern")
     ignored = matcher(ignore)
     if not (paths := [path for path in paths if not ignored(str(path))]):

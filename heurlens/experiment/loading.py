@@ -15,7 +15,7 @@ from heurlens.design.errors import InputError, located, suggest
 from heurlens.design.growth import Round
 from heurlens.design.splits import CONFIRM, EXPLORE
 from heurlens.design.yaml_files import read_yaml
-from heurlens.experiment.instance_names import files_of, named_instances
+from heurlens.experiment.instance_names import instance_paths
 from heurlens.experiment.results_folder import ResultsFolder
 from heurlens.experiment.sample import Sample, draw_sample
 from heurlens.experiment.solver_files import Seen, Snapshot, SolverFiles, own_output_files, with_digests
@@ -101,16 +101,16 @@ class Project:
         return snapshots
 
     @cached_property
-    def _not_solver(self) -> list[Path]:
+    def _not_solver(self) -> list[Path | str]:
         """The config, the results, and the files that any study of the config names as its data."""
         config = Config.read(self.written)
-        paths = [self.path.resolve(), self.results]
+        paths: list[Path | str] = [self.path.resolve(), self.results]
         paths += [self.results / name for name in (*config.studies, *ResultsFolder.OWN_NAMES)]
         for study in config.studies.values():
             names = (study.parameters_file, study.instances.features, study.instances.list_file)
             paths += [self.folder / name for name in names if name]
             with suppress(InputError):  # a study that `only` leaves out need not be valid
-                paths += files_of(named_instances(study.instances, self.folder, study.solver.ignore))
+                paths += instance_paths(study.instances, self.folder, study.solver.ignore)
         return paths
 
     def check_results_folder(self) -> None:

@@ -4,7 +4,7 @@ import os
 import shlex
 import sys
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean
 
@@ -27,6 +27,7 @@ from heurlens.experiment.catalogue import find_problem, find_solver
 from heurlens.experiment.entry import Entry, scaled
 from heurlens.experiment.generated import Generated
 from heurlens.experiment.instance_files import InstanceFiles
+from heurlens.experiment.instance_names import instance_paths
 from heurlens.experiment.outcomes import StudyOutcomes
 from heurlens.experiment.solving import complete
 from heurlens.fingerprint import fingerprint
@@ -150,9 +151,10 @@ class Study:
             from heurlens.solvers import external
 
             limits = external.Limits(self.outcomes.time_limit, given.cpu_limit)
+            instances = partial(instance_paths, self.config.instances, self.folder, given.ignore)
             if given.function:
-                return external.function_solver(given.function, self.folder, limits)
-            return external.command_solver(self._command(), declared, self.folder, limits)
+                return external.function_solver(given.function, self.folder, limits, instances)
+            return external.command_solver(self._command(), declared, self.folder, limits, instances)
 
     @property
     def solver_roots(self) -> dict[str, str]:

@@ -57,10 +57,11 @@ def serving() -> Iterator[None]:
             listener.bind(client.SOCKET)
         listener.listen(socket.SOMAXCONN)
         command = [*_PYTHON, __name__, folder, str(listener.fileno())]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()]):
+        with subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()]) as server:
             listener.close()  # so that a job fails at once if the server has died
             os.environ[client.FOLDER] = folder
             yield
+            server.kill()  # or it would first finish an import
 
 
 def _serve(folder: Path, listener: socket.socket) -> socket.socket:

@@ -20,7 +20,7 @@ from heurlens.design.values import Setting, Value, spell
 from heurlens.solvers.external.clock import Limits
 from heurlens.solvers.external.processes import Output, ending, started
 from heurlens.solvers.external.results import Call, bound, place_for_files
-from heurlens.solvers.external.working_folder import WorkingFolder
+from heurlens.solvers.external.working_folder import Instances, WorkingFolder
 from heurlens.solvers.protocol import Outcome, Run, Solver, Task
 
 _START_MENDS = {
@@ -35,10 +35,12 @@ _TIME_ALLOWANCE = 60.0
 """Seconds by which a reported time may exceed what the run can have used, as when a runner rounds it up."""
 
 
-def command_solver(command: list[str], parameters: Parameters, folder: Path, limits: Limits) -> Solver:
+def command_solver(
+    command: list[str], parameters: Parameters, folder: Path, limits: Limits, instances: Instances = tuple
+) -> Solver:
     folder = folder.resolve()
     program = _find_program(command[0], folder)
-    working = cache(partial(WorkingFolder, folder, closing := ExitStack()))
+    working = cache(partial(WorkingFolder, folder, closing := ExitStack(), instances))
     weakref.finalize(working, closing.close)
 
     def perform(task: Task, run: Run) -> Outcome:

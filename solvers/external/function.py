@@ -19,13 +19,13 @@ from heurlens.design.errors import InputError
 from heurlens.solvers.external.clock import Limits
 from heurlens.solvers.external.processes import Output, ending, started
 from heurlens.solvers.external.results import Call, bound, place_for_files
-from heurlens.solvers.external.working_folder import WorkingFolder
+from heurlens.solvers.external.working_folder import Instances, WorkingFolder
 from heurlens.solvers.protocol import Outcome, Run, Solver, Task
 
 _SHORTEST_IMPORT_LIMIT = 60.0
 
 
-def function_solver(reference: str, folder: Path, limits: Limits) -> Solver:
+def function_solver(reference: str, folder: Path, limits: Limits, instances: Instances = tuple) -> Solver:
     module, _, name = reference.partition(":")
     if module.endswith(".py") or not all(part.isidentifier() for part in f"{module}.{name}".split(".")):
         raise InputError(f"cannot read '{reference}'; for solve() in heuristic.py, write heuristic:solve")
@@ -36,15 +36,15 @@ def function_solver(reference: str, folder: Path, limits: Limits) -> Solver:
     if not (local or installed):
         raise InputError(f"there is no module '{module}' in {folder} or installed; mend the name")
     sources = (installed.submodule_search_locations or [installed.origin or ""]) if installed else []
-    worker = _Worker(reference, folder, limits)
+    worker = _Worker(reference, folder, limits, instances)
     return Solver(reference, worker.prepare, tuple(map(Path, sources)), imported=worker.imported)
 
 
 class _Worker:
     """Starts at the first run and stays, so that the module is imported once; starts anew after a failure."""
 
-    def __init__(self, reference: str, folder: Path, limits: Limits) -> None:
-        self.reference, self.folder, self.limits = reference, folder, limits
+    def __init__(self, reference: str, folder: Path, limits: Limits, instances: Instances) -> None:
+        self.reference, self.folder, self.limits, self.instances = reference, folder, limits, instances
         self.process: subprocess.Popen[bytes] | None = None
         self.modules: dict[str, str] = {}
         self.running = ExitStack()
@@ -89,7 +89,7 @@ class _Worker:
             self.working.clear(keep_in, self.of_the_import | held)
 
     def start(self, keep_in: Path | None) -> subprocess.Popen[bytes]:
-        self.working = WorkingFolder(self.folder, self.running)
+        self.working = WorkingFolder(self.folder, self.running, self.instances)
         self.running.callback(self.working.clear, keep_in)
         command = [sys.executable, "-BPu", str(Path(__file__).with_name("worker.py")), self.reference]
         self.process = self.running.enter_context(started(command, self.working.path, subprocess.PIPE))

@@ -7,7 +7,7 @@ over one harms nobody. The rest are links. The folders above it are there too, s
 import os
 import shutil
 import tempfile
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, suppress
 from enum import Enum
 from pathlib import Path
@@ -25,17 +25,21 @@ _MOST_LINKS = 30_000
 _UNTOUCHED = 10**18
 """The modification time that we give each folder, in nanoseconds. A new or removed entry changes it."""
 
+Instances = Callable[[], Container[str]]
+"""Lists the instance files. A run is given the original's path, so a copy would only cost time."""
 Kind = Enum("Kind", "FOLDER COPY LINK")
 
 
 class WorkingFolder:
-    def __init__(self, source: Path, closing: ExitStack) -> None:
+    def __init__(self, source: Path, closing: ExitStack, instances: Instances = tuple) -> None:
         """Closing the stack removes the folder."""
         self._root = str(Path(tempfile.mkdtemp(prefix="heurlens-")).resolve())
         closing.enter_context(guarded(self._root))
         closing.callback(shutil.rmtree, self._root, ignore_errors=True)
         self.path = Path(self._root + str(source))
-        self._plan = _plan(source, not os.statvfs(self._root).f_flag & getattr(os, "ST_NOEXEC", 0))
+        self._plan = _plan(
+            source, not os.statvfs(self._root).f_flag & getattr(os, "ST_NOEXEC", 0), instances()
+        )
         self._copies: dict[str, tuple[int, int] | None] = {}
         """Each copy's initial size and modification time, keyed by the original's path."""
         self.clear(None)
@@ -101,7 +105,7 @@ class WorkingFolder:
         return stat.st_size, stat.st_mtime_ns
 
 
-def _plan(source: Path, may_execute: bool) -> dict[str, dict[str, Kind]]:
+def _plan(source: Path, may_execute: bool, instances: Container[str]) -> dict[str, dict[str, Kind]]:
     """What each folder holds, with every folder before those in it. The root of the file system is "".
 
     Some systems forbid running programs from the temporary folder. Then a program must be a link.
@@ -117,7 +121,7 @@ def _plan(source: Path, may_execute: bool) -> dict[str, dict[str, Kind]]:
         for entry in entries:
             with suppress(OSError):
                 if entry.is_file(follow_symlinks=False):
-                    if may_execute or not entry.stat().st_mode & 0o111:
+                    if entry.path not in instances and (may_execute or not entry.stat().st_mode & 0o111):
                         files.append((entry.stat().st_mtime_ns, entry.stat().st_size, folder, entry.name))
                 elif entry.is_dir() and len(waiting) < _MOST_FOLDERS and not is_tools_own(entry.name):
                     inside = _listing(entry.path)

@@ -67,3 +67,12 @@ def test_the_folder_goes_with_its_solver_and_takes_nothing_of_the_users(study, c
     closing.close()
     assert not path.exists()
     assert shell(READS, study) == before
+
+
+def test_many_new_instances_do_not_cost_an_older_file_its_private_copy(study, closing):
+    instances = [study / "out" / f"{number}.txt" for number in range(200)]
+    for path in instances:
+        path.write_text("an instance\n")
+    working = WorkingFolder(study, closing, lambda: set(map(str, instances)))
+    assert shell("echo 1 > old.txt; cat out/7.txt", working.path) == b"an instance\n"
+    assert (study / "old.txt").read_text() == "study/old.txt\n"
