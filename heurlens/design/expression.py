@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from heurlens.design.errors import InputError, suggest
@@ -46,7 +47,7 @@ class Expression:
                 raise InputError(f"'{node.function}' in {text!r} is not a function; {mend}")
         return cls(text, tree)
 
-    @property
+    @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(names_in(self.tree))
 

@@ -136,7 +136,9 @@ class Recognition:
         adding = len(replay.stored) < len(self._survey.runs) or occasion.retry_failures
         can_replay = may_repeat(self.study, version) and bool(replay.chosen)
         needed = (adding or bool(changed) or not version.states) and not occasion.queued
-        replayed = can_replay and (needed or replay.seconds(replay.chosen) < QUICK_REPLAY)
+        # A built-in solver reads no file that is not watched, so it is replayed only when that is needed.
+        quick = replay.seconds(replay.chosen) < QUICK_REPLAY and not self.study.is_built_in
+        replayed = can_replay and (needed or quick)
         verdict = self._replay(version, replay) if replayed else Verdict()
         differs = f"the solver no longer gives its stored results: {verdict.difference}"
         if verdict.difference and not verdict.varies and not occasion.queued and (verdict.certain or changed):

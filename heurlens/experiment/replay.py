@@ -131,14 +131,13 @@ class Replay:
         costs = Counter(name for name, _ in {(each.wanted.entry.name, each.record.result) for each in sound})
         telling = {name for name, count in costs.items() if 2 * count > max(costs.values())}
         levels, covered = _levels(sound), set[Hashable]()
-        luck = np.random.default_rng().uniform(1, 1.4, len(sound))
-        left, chosen = list(range(len(sound))), list[Stored]()
+        luck = np.random.default_rng().uniform(1, 1.4, len(sound)).tolist()
+        left, chosen, used = list(range(len(sound))), list[Stored](), set[str]()
 
         def worth(at: int) -> tuple[bool, bool, float]:
-            new = len(levels[at] - covered)
-            unused = all(each.wanted.entry is not sound[at].wanted.entry for each in chosen)
-            gain = luck[at] * (new + unused / 2) / (sound[at].record.wall_seconds + 0.05)
-            return new > 0, sound[at].wanted.entry.name in telling, gain
+            new, instance = len(levels[at] - covered), sound[at].wanted.entry.name
+            gain = luck[at] * (new + (instance not in used) / 2) / (sound[at].record.wall_seconds + 0.05)
+            return new > 0, instance in telling, gain
 
         while left and len(chosen) < _MOST:
             best = max(left, key=worth)
@@ -146,6 +145,7 @@ class Replay:
                 break
             left.remove(best)
             chosen.append(sound[best])
+            used.add(sound[best].wanted.entry.name)
             covered |= levels[best]
         return chosen
 
