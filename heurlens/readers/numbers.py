@@ -25,21 +25,22 @@ def is_number(cell: str) -> bool:
 
 def with_numbers(table: pd.DataFrame, names: list[str], separator: str | None) -> pd.DataFrame:
     """Converts those of the named columns that hold numbers. The index holds the file's line numbers."""
-    numbers = {name: cells for name in names if (cells := _numbers_in(table[name]))}
+    distinct = {name: pd.factorize(table[name].to_numpy()) for name in names}
+    numbers = {name: cells for name in names if (cells := _numbers_in(distinct[name][1].tolist()))}
     marks = {name: _possible_marks(cells) for name, cells in numbers.items()}
     shown = {found[0] for found in marks.values() if len(found) == 1}
     table = table.copy()
     for name, cells in numbers.items():
         mark = _decimal_mark(table[name], cells, marks[name], shown, separator)
-        table[name] = _converted(table[name], dict(zip(cells, _plain(cells, mark), strict=True)))
+        codes, written = distinct[name]
+        table[name] = _converted(written.tolist(), dict(zip(cells, _plain(cells, mark), strict=True)))[codes]
     return table
 
 
-def _numbers_in(column: pd.Series) -> list[str]:
-    """The distinct numbers in the column. Empty if they are levels, such as `1,2` beside `1,2,3`."""
-    cells = column.unique().tolist()
+def _numbers_in(cells: list[str]) -> list[str]:
+    """The numbers among a column's distinct cells. Empty if they are levels, such as `1,2` beside `1,2,3`."""
     numbers = list(filter(is_number, cells))
-    others = set(cells).difference(numbers)
+    others = set(cells).difference(numbers) if len(numbers) < len(cells) else ()
     return numbers if sum(any(map(str.isdigit, cell)) for cell in others) <= len(numbers) / 20 else []
 
 
@@ -55,7 +56,7 @@ def _decimal_mark(
         return marks[0]
     doubtful = [cell for cell in cells if ("." in cell or "," in cell) and len(_possible_marks([cell])) == 2]
     if not doubtful:
-        return None
+        return "." if marks else None  # if both marks fit every cell, no cell has one
     if marks and len(shown) == 1:
         return next(iter(shown))
     written = "." if "." in doubtful[0] else ","
@@ -75,12 +76,11 @@ def _plain(cells: list[str], mark: str | None) -> list[str]:
     return [repr(float(cell[:-1]) / 100) if cell[-1] == "%" else cell for cell in joined.split("\n")]
 
 
-def _converted(column: pd.Series, plain: dict[str, str]) -> list[str] | np.ndarray:
-    """The column as numbers. If it also has words such as `timeout`, as text with decimal points."""
-    cells = column.tolist()
-    words = set(cells).difference(plain)
+def _converted(cells: list[str], plain: dict[str, str]) -> np.ndarray:
+    """The cells as numbers. If there are also words such as `timeout`, as text with decimal points."""
+    words = [cell for cell in cells if cell not in plain]
     if any(word.lower() not in (*NO_NUMBER, *_INFINITE) for word in words):
-        return [plain.get(cell, cell) for cell in cells]
+        return np.array([plain.get(cell, cell) for cell in cells], dtype=object)
     plain |= {word: word if word.lower() in _INFINITE else "nan" for word in words}
     floats = np.array([float(plain[cell]) for cell in cells])
     whole = not words and np.abs(floats).max() <= 2**53 and (floats % 1 == 0).all()

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
-import duckdb
 import pandas as pd
 
 from heurlens.design.errors import InputError, located
@@ -18,6 +18,9 @@ from heurlens.readers import cells
 from heurlens.readers.cells import require_few_cells, table_of
 from heurlens.readers.header import Row
 from heurlens.readers.workbook import read_workbook
+
+if TYPE_CHECKING:
+    import duckdb
 
 MAX_BYTES = 128 * 2**20
 
@@ -69,12 +72,16 @@ def decode(content: bytes) -> str:
 @contextmanager
 def _duckdb() -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
     """An offline connection, and a temporary path, since DuckDB takes `*` and `[` in a path as patterns."""
+    import duckdb
+
     offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False, "threads": 1}
     with TemporaryDirectory() as folder, duckdb.connect(config=dict(offline)) as connection:
         yield connection, Path(folder) / "table"
 
 
 def _parquet(path: Path) -> pd.DataFrame:
+    import duckdb
+
     with _duckdb() as (connection, copy):
         shutil.copyfile(path, copy)
         try:
@@ -92,6 +99,10 @@ def _separator(lines: str) -> str:
     separator, and the reading that skips least wins. Rows of unequal length get a second, lenient round.
     """
     sample = "\n".join(lines.split("\n", _SNIFFED_LINES)[:_SNIFFED_LINES])
+    if set(sample).intersection(_SEPARATORS) <= {","}:  # nothing to choose, and DuckDB is slow to start
+        return ","
+    import duckdb
+
     query = """select Delimiter, SkipRows, HasHeader, len(Columns)
         from sniff_csv(?, delim = ?, null_padding = ?, quote = '"', escape = '"', comment = '')"""
     with _duckdb() as (connection, copy):

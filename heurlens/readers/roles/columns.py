@@ -30,6 +30,9 @@ def is_numeric(column: pd.Series) -> bool:
 def as_numbers(column: pd.Series) -> pd.Series:
     """Floats, with NaN for whatever is no number."""
     column = column.dt.total_seconds() if column.dtype.kind == "m" else column
+    if isinstance(column.dtype, pd.StringDtype):  # each distinct text is parsed once
+        found, texts = pd.factorize(column, use_na_sentinel=False)
+        return as_numbers(pd.Series(texts, dtype=object, name=column.name)).iloc[found].set_axis(column.index)
     numbers = column if is_numeric(column) else pd.to_numeric(column.astype(object), errors="coerce")
     return pd.Series(numbers.to_numpy(dtype=float, na_value=np.nan), index=column.index, name=column.name)
 
@@ -102,10 +105,12 @@ def constant_within(column: pd.Series | Ints, groups: Ints) -> bool:
 
 def is_crossed(column: pd.Series, instances: Ints, share: float = 0.8) -> bool:
     """Whether most instances have the same two or more values of the column, with the same counts."""
-    values = pd.factorize(column)[0] + 1
-    mixtures = pd.Series(pd.util.hash_array(values)).groupby(instances).agg(["sum", "nunique"])
-    usual = mixtures[mixtures["nunique"] > 1]["sum"].value_counts()
-    return bool(len(mixtures) > 2 and len(usual) and usual.iloc[0] >= share * len(mixtures))
+    values, (owners, distinct) = pd.factorize(column)[0] + 1, pd.factorize(instances)
+    mixtures = np.zeros(len(distinct), dtype=np.uint64)  # sums of hashes, which do not depend on the order
+    np.add.at(mixtures, owners, pd.util.hash_array(values))
+    varied = np.bincount(owners, values != values[codes.first_rows(owners)][owners]) > 0
+    usual = np.unique(mixtures[varied], return_counts=True)[1].max(initial=0)
+    return bool(len(mixtures) > 2 and usual >= share * len(mixtures))
 
 
 def evenly_spread(column: pd.Series) -> bool:

@@ -1,5 +1,7 @@
 """Which columns are not parameters. A few reliable rules decide; the user is asked about the rest."""
 
+from dataclasses import dataclass, field
+
 import numpy as np
 import pandas as pd
 
@@ -40,7 +42,7 @@ def columns_to_set_aside(
     design = [name for name in columns if is_crossed(columns[name], instances)]
     varied = any(name in left for name in design)
     complete = varied and not columns[design].assign(**{" ": instances}).duplicated().any()
-    doubts = []
+    doubts, ranks = [], _RankRegression(instances)
     # Likely measurements first, so that they are removed before the parameters behind them are tested.
     for name in sorted(
         left, key=lambda n: (not names.is_measured(n), _looks_chosen(columns[n]), -columns[n].nunique())
@@ -48,9 +50,9 @@ def columns_to_set_aside(
         column, others = columns[name], columns[[other for other in left if other != name]]
         if not others.empty and _labels_settings(column, others):
             aside[name] = "an id: it fixes every parameter"
-        elif _was_set(column, others, instances, complete):
+        elif _was_set(column, others, ranks, complete):
             continue
-        elif names.is_measured(name) and not _might_be_a_budget(column, others, cost, instances):
+        elif names.is_measured(name) and not _might_be_a_budget(column, others, cost, ranks):
             aside[name] = "measured, as its name says"
         else:
             doubts.append(name)
@@ -111,15 +113,15 @@ def _labels_settings(column: pd.Series, others: pd.DataFrame) -> bool:
     return column.is_unique or (constant_within(settings, codes) and constant_within(codes, settings))
 
 
-def _was_set(column: pd.Series, others: pd.DataFrame, instances: Ints, complete: bool) -> bool:
+def _was_set(column: pd.Series, others: pd.DataFrame, ranks: _RankRegression, complete: bool) -> bool:
     """Whether the experimenter set it: it is part of a design, or independent of the other columns."""
-    measured = names.is_measured(column.name)
+    measured, instances = names.is_measured(column.name), ranks.instances
     if not is_numeric(column):  # `objective: makespan` is a parameter, and `best: 3/20` is not
         return not (measured and column.cat.categories.str.contains(r"\d").any())
     if is_crossed(column, instances):
         return True
     if measured:
-        return _few_round_numbers(column) and not _is_dependent(column, others, instances)
+        return _few_round_numbers(column) and not _is_dependent(column, others, ranks)
     if np.isinf(column).any() and column.nunique() > MANY_VALUES:
         return False
     without, settings = row_codes(others), row_codes(others.join(column))
@@ -128,16 +130,18 @@ def _was_set(column: pd.Series, others: pd.DataFrame, instances: Ints, complete:
     if recur and (settings.max() <= 1.1 * without.max() or (is_raced(instances, settings) and not needless)):
         return True
     plausible = _looks_chosen(column) or not (needless or column.name in names.COUNT)
-    return plausible and not complete and not _is_dependent(column, others, instances)
+    return plausible and not complete and not _is_dependent(column, others, ranks)
 
 
-def _might_be_a_budget(column: pd.Series, others: pd.DataFrame, cost: pd.Series, instances: Ints) -> bool:
+def _might_be_a_budget(
+    column: pd.Series, others: pd.DataFrame, cost: pd.Series, ranks: _RankRegression
+) -> bool:
     """Whether it predicts the cost, and is either drawn freely or one of a few multiples of a size."""
     least = max(_IDLE, 15 / len(column))  # about five standard deviations of the adjusted R² of six steps
-    if not is_numeric(column) or _explained(cost, column.to_frame(), instances, within=True) < least:
+    if not is_numeric(column) or ranks.explained(cost, column.to_frame(), within=True) < least:
         return False
-    multiples = (column / column.groupby(instances).transform("max")).round(2)
-    return multiples.nunique() <= MANY_VALUES / 2 or _explained(column, others, instances) < _DEPENDENT
+    multiples = (column / column.groupby(ranks.instances).transform("max")).round(2)
+    return multiples.nunique() <= MANY_VALUES / 2 or ranks.explained(column, others) < _DEPENDENT
 
 
 def _few_round_numbers(column: pd.Series) -> bool:
@@ -154,29 +158,37 @@ def _looks_chosen(column: pd.Series) -> bool:
     return not is_numeric(column) or column.nunique() <= MANY_VALUES or evenly_spread(column)
 
 
-def _is_dependent(column: pd.Series, others: pd.DataFrame, instances: Ints) -> bool:
+def _is_dependent(column: pd.Series, others: pd.DataFrame, ranks: _RankRegression) -> bool:
     # Leave out conditional parameters: their missing values would predict their parent perfectly.
-    whole = others.loc[:, others[column.notna()].notna().all()]
+    whole = others.loc[:, others.notna().to_numpy()[column.notna()].all(axis=0)]
     # With few runs, much is explained by chance.
-    return _explained(column, whole, instances) > max(_DEPENDENT, 4 / np.sqrt(column.count()))
+    return ranks.explained(column, whole) > max(_DEPENDENT, 4 / np.sqrt(column.count()))
 
 
-def _explained(column: pd.Series, others: pd.DataFrame, instances: Ints, within: bool = False) -> float:
-    """Adjusted R² of a column's ranks on the instance and the other columns, each cut into at most six bins.
+@dataclass(frozen=True)
+class _RankRegression:
+    """Regresses a column's ranks on the instance and the other columns, each cut into at most six bins."""
 
-    With `within`, as a share of the variance within instances.
-    """
-    known = column.notna().to_numpy()
-    ranks, groups = column[known].rank().to_numpy(), pd.factorize(instances[known])[0]
-    cut = (
-        np.ceil(6 * x.rank(pct=True)) if is_numeric(x) and x.nunique() > 6 else x
-        for _, x in others[known].items()
-    )
-    factors = [*(pd.factorize(steps, use_na_sentinel=False)[0] for steps in cut), groups]
-    if (free := len(ranks) - 1 - sum(codes.max(initial=0) for codes in factors)) < MANY_VALUES:
-        return 0.0
-    residuals = ranks - (np.bincount(groups, ranks) / np.bincount(groups))[groups]
-    total = (residuals if within else ranks).var() / (len(ranks) - 1 - within * groups.max())
-    for codes in factors * 2:  # backfitting
-        residuals = residuals - (np.bincount(codes, residuals) / np.bincount(codes))[codes]
-    return float(1 - residuals.var() / free / total) if total else 0.0
+    instances: Ints
+    _bins: dict[str, Ints] = field(default_factory=dict)
+    """Each column's bins over all rows. They are kept, since each column helps to explain every other."""
+
+    def explained(self, column: pd.Series, others: pd.DataFrame, within: bool = False) -> float:
+        """The adjusted R². With `within`, as a share of the variance within instances."""
+        known = column.notna().to_numpy()
+        ranks, groups = column[known].rank().to_numpy(), pd.factorize(self.instances[known])[0]
+        bins = self._bins if known.all() else {}
+        bins |= {name: _binned(others[name][known]) for name in others if name not in bins}
+        factors = [*(bins[name] for name in others), groups]
+        if (free := len(ranks) - 1 - sum(codes.max(initial=0) for codes in factors)) < MANY_VALUES:
+            return 0.0
+        residuals = ranks - (np.bincount(groups, ranks) / np.bincount(groups))[groups]
+        total = (residuals if within else ranks).var() / (len(ranks) - 1 - within * groups.max())
+        for codes in factors * 2:  # backfitting
+            residuals = residuals - (np.bincount(codes, residuals) / np.bincount(codes))[codes]
+        return float(1 - residuals.var() / free / total) if total else 0.0
+
+
+def _binned(column: pd.Series) -> Ints:
+    steps = np.ceil(6 * column.rank(pct=True)) if is_numeric(column) and column.nunique() > 6 else column
+    return np.asarray(pd.factorize(steps, use_na_sentinel=False)[0])
