@@ -76,7 +76,8 @@ def _variances(
                     return index
         for corner in range(count):
             corners.table[corners.slot[corner]] = 0
-        if order == 2:
+        # The sweep visits every cell of both axes, which is slower than all pairs of a few corners.
+        if order == 2 and count * count > layout.size[axes[0]] + layout.size[axes[1]]:
             variances[index] = _sweep(corners, count, layout, axes, scratch)
         else:
             variances[index] = _sum_over_pairs(corners, count, layout.edges, axes, scratch)

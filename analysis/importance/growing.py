@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from heurlens.analysis.arrays import Floats, Ints, Mask
 from heurlens.analysis.importance.tree import Tree
-from heurlens.analysis.jit import entry, kernel
+from heurlens.analysis.jit import entry, inlined
 
 _ROW = 2**32 - 1
 _TIE = 1e-10
@@ -70,7 +70,10 @@ def _grow(
             column = turn[rank]
             if entries[column, start] >> 32 != entries[column, stop - 1] >> 32:
                 rows, coin = entries[column, start:stop], state >> 31 & 1
-                gain, cell = _best_split(rows, nominal[column], cost, weight, total, mean, leaf, best, coin)
+                if nominal[column]:
+                    gain, cell = _best_level(rows, cost, weight, total, mean, leaf, best, coin)
+                else:
+                    gain, cell = _best_cut(rows, cost, weight, total, mean, leaf, best, coin)
                 if cell >= 0:
                     best, chosen, threshold = gain * (1 + _TIE), column, cell
         links[0, node], links[1, node], links[2, node], value[node] = chosen, threshold, count, mean
@@ -83,7 +86,7 @@ def _grow(
     return int(count)
 
 
-@kernel
+@inlined
 def _summarise(rows: Ints, cost: Floats, weight: Floats) -> tuple[float, float, bool]:
     first, total, excess, varies = cost[rows[0] & _ROW], 0.0, 0.0, False
     for index in range(len(rows)):
@@ -94,32 +97,47 @@ def _summarise(rows: Ints, cost: Floats, weight: Floats) -> tuple[float, float, 
     return total, first + excess / total, varies
 
 
-@kernel
-def _best_split(
-    rows: Ints, nominal: bool, cost: Floats, weight: Floats, total: float, mean: float,
-    leaf: int, best: float, coin: int,
-) -> tuple[float, int]:  # fmt: skip
-    """The gain and the cell of the best split that beats `best`, or the cell -1.
+@inlined
+def _best_cut(
+    rows: Ints, cost: Floats, weight: Floats, total: float, mean: float, leaf: int, best: float, coin: int
+) -> tuple[float, int]:
+    """The gain and the cell of a number's best split that beats `best`, or the cell -1.
 
     `coin` is a random bit that decides the side of cells in which the node has no rows.
     """
-    size, threshold, excess, left, taken = len(rows), -1, 0.0, 0.0, 0
-    for index in range(size if nominal else size - leaf):
-        row, cell = rows[index] & _ROW, rows[index] >> 32
-        following = rows[index + 1] >> 32 if index + 1 < size else -1
+    threshold, excess, left = -1, 0.0, 0.0
+    for index in range(len(rows) - leaf):
+        row = rows[index] & _ROW
         excess += weight[row] * (cost[row] - mean)
         left += weight[row]
-        taken += 1
         spread = left * (total - left)
-        if (excess * excess > best * spread) & (cell != following) & (leaf <= taken) & (taken <= size - leaf):
-            best = excess * excess / spread * (1 + (_TIE if coin else -_TIE) * nominal)
-            threshold = cell if nominal else (cell + following - coin) >> 1
-        if nominal and cell != following:
-            excess, left, taken = 0.0, 0.0, 0
+        if excess * excess > best * spread:  # seldom true, so it is tested first
+            cell, following = rows[index] >> 32, rows[index + 1] >> 32
+            if cell != following and leaf <= index + 1:
+                best, threshold = excess * excess / spread, (cell + following - coin) >> 1
     return best, threshold
 
 
-@kernel
+@inlined
+def _best_level(
+    rows: Ints, cost: Floats, weight: Floats, total: float, mean: float, leaf: int, best: float, coin: int
+) -> tuple[float, int]:
+    """The same for parting one level from the rest. `coin` decides between levels with equal gains."""
+    size, level, excess, left, taken = len(rows), -1, 0.0, 0.0, 0
+    for index in range(size):
+        row, cell = rows[index] & _ROW, rows[index] >> 32
+        excess += weight[row] * (cost[row] - mean)
+        left += weight[row]
+        taken += 1
+        if index + 1 == size or rows[index + 1] >> 32 != cell:
+            spread = left * (total - left)
+            if (excess * excess > best * spread) & (leaf <= taken) & (taken <= size - leaf):
+                best, level = excess * excess / spread * (1 + (_TIE if coin else -_TIE)), cell
+            excess, left, taken = 0.0, 0.0, 0
+    return best, level
+
+
+@inlined
 def _part(
     entries: Ints, start: int, stop: int, chosen: int, threshold: int, nominal: bool,
     leaf: int, side: NDArray[np.uint8],
@@ -136,13 +154,14 @@ def _part(
         rows = entries[column, start:stop]
         if column != chosen and (final or rows[0] >> 32 == rows[-1] >> 32):
             continue  # it will not be split again
-        front = 0
+        front = np.uint64(0)  # unsigned, so that Numba does not test for a negative index
         for index in range(len(rows)):
             entry = rows[index]
-            rows[front & _ROW] = spare[index - front & _ROW] = entry
-            front += side[entry & _ROW]
-        for index in range(len(rows) - lefts):
-            rows[lefts + index & _ROW] = spare[index]
+            rows[front] = spare[np.uint64(index) - front] = entry
+            front += np.uint64(side[entry & _ROW])
+        rights = rows[lefts:]
+        for index in range(len(rights)):
+            rights[index] = spare[index]
     return start + lefts
 
 
