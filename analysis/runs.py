@@ -175,10 +175,9 @@ class Runs:
     @property
     def settings(self) -> list[Setting]:
         """Each run's setting, as the solver takes it."""
-        columns = {factor.name: self.table[factor.name].tolist() for factor in self.space.parameters}
         typed = {
-            name: [None if cell != cell else self.space[name].domain.typed(cell) for cell in cells]
-            for name, cells in columns.items()
+            f.name: [None if cell != cell else f.domain.typed(cell) for cell in self.table[f.name].tolist()]
+            for f in self.space.parameters
         }
         return [{name: values[row] for name, values in typed.items()} for row in range(len(self))]
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -117,9 +118,12 @@ class Grid:
     def points(self, settings: Sequence[Setting]) -> Ints:
         """(settings, columns); a factor that a setting lacks is free."""
         points = np.empty((len(settings), len(self.columns)), dtype=np.int64)
-        for place, column in enumerate(self.columns):
-            values = [setting.get(column.factor.name) for setting in settings]
-            points[:, place] = list(map(column.remembered_cell, values))
+        point, places = [FREE] * len(self.columns), {name: place for place, name in enumerate(self.names)}
+        # Only what differs from the setting before is looked up: on an ablation's path, that is very little.
+        for row, (before, setting) in enumerate(pairwise([dict[str, Value | None](), *settings])):
+            for name in sorted(places.keys() & dict(setting.items() ^ before.items())):
+                point[places[name]] = self.columns[places[name]].remembered_cell(setting.get(name))
+            points[row] = point
         return points
 
 

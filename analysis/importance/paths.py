@@ -39,9 +39,23 @@ def _allowed_steps(current: Setting, end: Setting, space: Space, spare: Setting)
             latent[name] = end[name] if space.is_active(factor, end) else spare[name]
         elif space.is_active(factor, end) and current[name] != end[name]:
             differing.append(name)
+    unchanged = space.switch_off_inactive(latent)
+    is_allowed, ruled = space.allows(unchanged), _ruled(space)
+
+    def switched(group: tuple[str, ...]) -> Step | None:
+        changes = {name: end[name] for name in group}
+        if ruled.isdisjoint(group):  # the rules, which are slow to evaluate, give the same as before
+            return Step(group, unchanged | changes) if is_allowed else None
+        setting = space.switch_off_inactive(latent | changes)
+        return Step(group, setting) if space.allows(setting) else None
+
     for size in range(1, _MOST_TOGETHER + 1):
-        groups = combinations(differing, size)
-        steps = [Step(g, space.switch_off_inactive(latent | {name: end[name] for name in g})) for g in groups]
-        if allowed := [step for step in steps if space.allows(step.setting)]:
+        if allowed := list(filter(None, map(switched, combinations(differing, size)))):
             return allowed
     return [] if current == end else [Step(tuple(differing), end)]
+
+
+def _ruled(space: Space) -> set[str]:
+    """The factors that have a condition, or that a condition or a forbidden combination reads."""
+    conditions = {factor.name: factor.when for factor in space.factors if factor.when}
+    return set(conditions).union(*(rule.names for rule in (*space.forbidden, *conditions.values())))
