@@ -1,6 +1,8 @@
 """Integer codes for groups of rows: equal rows share a code, numbered from 0 in order of appearance."""
 
 from collections.abc import Iterable
+from itertools import pairwise
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -28,7 +30,12 @@ def first_rows(codes: Ints) -> Ints:
 
 
 def rows_by_code(codes: Ints) -> list[Ints]:
-    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    return blocks_of(np.argsort(codes, kind="stable"), np.bincount(codes))
+
+
+def blocks_of[Rows: np.ndarray](rows: Rows, sizes: Ints) -> list[Rows]:
+    """Consecutive blocks of these sizes. `np.split` takes several times as long."""
+    return [cast(Rows, rows[start:stop]) for start, stop in pairwise([0, *np.cumsum(sizes).tolist()])]
 
 
 def constant_within(matrix: Floats, codes: Ints) -> Mask:
@@ -47,4 +54,4 @@ def sums_within(values: Floats, codes: Ints, weights: Floats | None = None) -> F
 def centred_within(values: Floats, codes: Ints, weights: Floats | None = None) -> Floats:
     """A vector or a matrix, less the mean of the rows with the same code."""
     shares = (1.0 if weights is None else weights) / np.bincount(codes, weights)[codes]
-    return np.asarray(values - sums_within(values, codes, shares)[codes])
+    return np.asarray(values - sums_within(values, codes, shares).take(codes, axis=0))

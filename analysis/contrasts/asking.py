@@ -1,7 +1,8 @@
 """Estimates every contrast that the design allows. None is chosen by the costs, so both splits are used."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import combinations, product
 
 import numpy as np
@@ -62,19 +63,24 @@ class Asker:
 
     def ask(self, questions: list[Question], shares: tuple[float, float], chance: float) -> list[Answer]:
         each = chance / max(len(questions), 1)
-        return [self._answer(question, (each * shares[0], each * shares[1])) for question in questions]
+        adjusted = lru_cache(2)(self.adjusted)  # the questions about one parameter follow each other
+        return [
+            self._answer(question, adjusted, (each * shares[0], each * shares[1])) for question in questions
+        ]
 
-    def _answer(self, question: Question, chances: tuple[float, float]) -> Answer:
+    def _answer(
+        self, question: Question, adjusted: Callable[..., Floats], chances: tuple[float, float]
+    ) -> Answer:
         axis, context = question.axis, question.context
         held = self.strata[axis.key]
-        found = answer(question, self.adjusted(axis), held, self.sampled, chances)
+        found = answer(question, adjusted(axis), held, self.sampled, chances)
         others = context and len(question.steps) and self.space.independent_features(context.name)
         if not others:
             return found
         # When comparing ranges of this feature, interactions with independent features are noise.
         plain, sharper = (
             found.changes,
-            answer(question, self.adjusted(axis, others), held, self.sampled, chances).changes,
+            answer(question, adjusted(axis, tuple(others)), held, self.sampled, chances).changes,
         )
         # Accept a significant adjusted change only if the unadjusted one is at least half as large.
         shows = plain.value * sharper.value >= sharper.value**2 / 2
@@ -142,7 +148,7 @@ class Contrasts:
 
         If that response is censored, `censored` holds the runs and `y` their log times.
         """
-        asker = _asker(censored or self.runs, y, *_coarse(self.runs), uncap=censored is not None)
+        asker = _asker(censored or self.runs, y, *_coarse(self.runs), censored is not None, like=self.asker)
         return asker.ask(list(answers), (1, 1), 1 - self.confidence)
 
     def _rows(self, each: Answer) -> Iterator[tuple[object, ...]]:
@@ -204,7 +210,15 @@ def feature_groups(runs: Runs, feature: Factor) -> list[Groups]:
     return grouped(runs, feature, MOST_CONTEXT_VALUES if feature.context else _GROUPS_AS_CONTEXT)
 
 
-def _asker(runs: Runs, y: Floats, parameters: list[Groups], features: list[Groups], uncap: bool) -> Asker:
+def _asker(
+    runs: Runs,
+    y: Floats,
+    parameters: list[Groups],
+    features: list[Groups],
+    uncap: bool,
+    like: Asker | None = None,
+) -> Asker:
+    """`like` is an asker about the same design, whose strata are then not worked out again."""
     design = runs.design
     left = runs.setting_count - sum(len(groups) - 1 for groups in parameters)
     spare = left > _SPARE_SETTINGS
@@ -219,6 +233,8 @@ def _asker(runs: Runs, y: Floats, parameters: list[Groups], features: list[Group
         luck = None if drawn else centred_within(adjustment.without_others(()), runs.blocks)
         allowance = runs.setting_count / max(left - 1, 1)
         sampled = sampled._replace(settings=runs.setting_codes, luck=luck, allowance=allowance)
+    if like:
+        return replace(like, adjustment=adjustment, sampled=sampled)
     dependent = dependent_on(runs, parameters, features, drawn)
     strata = {groups.key: strata_for(runs, groups, dependent[groups.key]) for groups in parameters}
     return Asker(adjustment, sampled, dependent, strata, runs.space)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from heurlens.analysis.arrays import Floats, Ints, Mask
-from heurlens.analysis.codes import centred_within, rows_by_code
+from heurlens.analysis.codes import blocks_of, centred_within
 from heurlens.analysis.model.intervals import Intervals
 
 _MOST_CLUSTERS = 100
@@ -55,7 +55,7 @@ def compare(
         return Compared(*np.full((3, len(contrasts)), np.nan))
     cells, y = cells[rows], y[rows]
     size = np.abs(y).max() or 1.0
-    indicators = x = np.eye(contrasts.shape[1])[cells]
+    indicators = x = np.eye(contrasts.shape[1]).take(cells, axis=0)
     y, of_cells = y / size, contrasts
     if covariates is not None and covariates.size:
         x, contrasts = np.hstack([x, covariates[rows]]), np.pad(contrasts, [(0, 0), (0, covariates.shape[1])])
@@ -100,10 +100,13 @@ def _jackknife(
     (n - 1) / n. That ratio removes the jackknife's upward bias, and turns the effective number of clusters
     into degrees of freedom. So a contrast that depends on few clusters gets a wide interval.
     """
-    members = rows_by_code(np.unique(clusters, return_inverse=True)[1] % _MOST_CLUSTERS)
-    parts, gram = [x[own] for own in members], gram + _TINY * np.eye(len(gram))
+    codes = (np.cumsum(np.bincount(clusters) > 0) - 1)[clusters] % _MOST_CLUSTERS
+    order, sizes = np.argsort(codes.astype(np.int16), kind="stable"), np.bincount(codes)  # a radix sort
+    parts, gram = blocks_of(x.take(order, axis=0), sizes), gram + _TINY * np.eye(len(gram))
     inverse, without = np.linalg.inv(gram), np.linalg.inv(gram - np.array([part.T @ part for part in parts]))
-    scores = np.array([part.T @ residuals[own] for part, own in zip(parts, members, strict=True)])
+    scores = np.array(
+        [part.T @ own for part, own in zip(parts, blocks_of(residuals[order], sizes), strict=True)]
+    )
     moves = np.einsum("jkl,jl->jk", without, scores) @ contrasts.T
     plain = np.einsum("kc,ck->c", inverse @ contrasts.T, contrasts)
     weights = np.einsum("jkc,ck->jc", (without - inverse) @ contrasts.T, contrasts).clip(1e-100)
