@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,13 +45,19 @@ def natural_spline(name: str, values: ArrayLike, knots: ArrayLike) -> Block:
 
     Column k is 1 at knot k and 0 at the others, so its coefficient is the rise from the first knot to knot k.
     """
-    from scipy.interpolate import CubicSpline
-
     x, knots = np.asarray(values, dtype=float), np.asarray(knots, dtype=float)
-    curves = CubicSpline(knots, np.eye(len(knots))[:, 1:], bc_type="natural")
+    curves = _cardinal_splines(tuple(knots))
     inside = x.clip(knots[0], knots[-1])
     labels = [str(index) for index in range(1, len(knots))]
     return Block(name, labels, curves(inside) + (x - inside)[:, None] * curves(inside, 1))
+
+
+@lru_cache(1024)
+def _cardinal_splines(knots: tuple[float, ...]) -> Any:
+    """They are kept, since making them takes much longer than evaluating them."""
+    from scipy.interpolate import CubicSpline
+
+    return CubicSpline(knots, np.eye(len(knots))[:, 1:], bc_type="natural")
 
 
 def products(terms: Iterable[Sequence[int]], widths: Sequence[int]) -> list[Product]:
@@ -63,6 +70,7 @@ def products(terms: Iterable[Sequence[int]], widths: Sequence[int]) -> list[Prod
 
 
 def multiply(columns: Sequence[Product], blocks: Mapping[int, Floats], rows: int) -> Floats:
+    """A block with a single row holds for all rows."""
     matrix = np.ones((rows, len(columns)), order="F")
     for position, column in enumerate(columns):
         for block, part in column:

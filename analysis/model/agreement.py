@@ -9,7 +9,6 @@ from heurlens.analysis.arrays import Floats
 from heurlens.analysis.contrasts.asking import Contrasts
 from heurlens.analysis.contrasts.censoring_check import check_censoring
 from heurlens.analysis.contrasts.questions import Answer
-from heurlens.analysis.model.grids import with_columns
 from heurlens.analysis.model.intervals import Estimates, Intervals
 from heurlens.analysis.model.marginal_means import MarginalMeans
 from heurlens.analysis.model.model import Model
@@ -75,7 +74,7 @@ def curve(
     def costs(place: Value) -> Estimates:
         features = means.features
         if context in model.plan.moderators:
-            features = surface.terms.feature_rows(with_columns(model.instances, model.beside(context, place)))
+            features = surface.terms.feature_rows(model.instances, model.beside(context, place))
         return surface.averaged(
             rows({context: place}) if context in model.plan.parameters else usual, features, log
         )

@@ -9,6 +9,7 @@ import pandas as pd
 
 from heurlens.analysis.arrays import Floats, Mask
 from heurlens.analysis.codes import first_rows
+from heurlens.analysis.mixed.terms import multiply
 from heurlens.analysis.model.grids import with_columns
 from heurlens.analysis.model.model import Model
 from heurlens.design.values import Setting
@@ -53,16 +54,28 @@ class MarginalMeans:
         rules = [*space.forbidden, *(factor.when for factor in space.parameters if factor.when)]
         return [name for name in self.model.settings if any(name in rule.names for rule in rules)]
 
+    @cached_property
+    def _blocks(self) -> dict[int, Floats]:
+        terms = self.model.surface.terms
+        return terms.blocks(terms.of_setting, self._settings)
+
     def _with(self, choice: Setting) -> tuple[Floats, Mask]:
+        terms = self.model.surface.terms
         if choice.keys().isdisjoint(self._ruled):
-            table, valid = self._settings.copy(), np.ones(len(self._settings), dtype=bool)
-            for name, value in choice.items():
-                table[name] = pd.Series(value, table.index).where(table[name].notna())
+            # Only the chosen columns change. Settings in which one of them is inactive do not count.
+            chosen = {
+                at: terms.bases[at].at(choice[name])
+                for at in self._blocks
+                if (name := terms.bases[at].name) in choice
+            }
+            table, valid = self._settings, np.ones(len(self._settings), dtype=bool)
+            rows = multiply(terms.of_setting, self._blocks | chosen, len(table))
         else:
             # An inactive parameter borrows a value, in case the choice switches it on.
             table, valid = self._obeying_rules(with_columns(self._settings.ffill().bfill(), choice))
-        rows = self.model.surface.terms.setting_rows(table)
-        valid &= table[list(choice)].notna().all(axis=1).to_numpy()
+            rows = terms.setting_rows(table)
+        for name in choice:
+            valid &= table[name].notna().to_numpy()
         return rows, valid & self.model.surface.can_estimate(rows, self.features)
 
     def _obeying_rules(self, table: pd.DataFrame) -> tuple[pd.DataFrame, Mask]:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from heurlens.analysis.arrays import Floats
 from heurlens.analysis.mixed.fit import LEVEL, Fit
-from heurlens.analysis.model.grids import FeaturePath, grid, middle, nearest, stretches, with_columns
+from heurlens.analysis.model.grids import FeaturePath, grid, middle, nearest, stretches
 from heurlens.analysis.model.intervals import Estimates
 from heurlens.analysis.model.surface import Surface
 from heurlens.analysis.plan.basis import Basis, numbers
@@ -78,7 +79,7 @@ class Model:
         """For each row of `fit.table`, its factors, each with a level or None."""
         return [part for part, kept in zip(self.surface.terms.parts, self.surface.kept, strict=True) if kept]
 
-    @property
+    @cached_property
     def reference(self) -> dict[str, Value]:
         """The reference level or centre of each parameter and feature in the model."""
         return {basis.name: basis.origin for basis in reversed(self.surface.terms.bases)}
@@ -107,7 +108,7 @@ class Model:
 
     def predict(self, setting: Setting, features: Features = None) -> pd.DataFrame:
         """`cost` on a typical instance with each row of features, and its bounds."""
-        found = self._bounds("cost", self._at(setting, features, log=False))
+        found = pd.DataFrame(self._bounds("cost", self.surface.at(*self._rows(setting, features), log=False)))
         return found.clip(0, 1) if self.surface.is_share else found
 
     def compare(self, setting: Setting, reference: Setting, features: Features = None) -> pd.DataFrame:
@@ -120,11 +121,13 @@ class Model:
         blind = any(_differ(setting, reference, name) for name in outside)
         if blind and self.wider:
             return self.wider.compare(setting, reference, features)
-        plain, logs = (
-            self._at(setting, features, log) - self._at(reference, features, log) for log in (False, True)
-        )
-        ratios = self._bounds("percent", logs).apply(percent)
-        table = self._bounds("difference", plain).join(ratios if self.positive else ratios * np.nan)
+        first, second = self._rows(setting, features), self._rows(reference, features)
+        plain, logs = (self.surface.at(*first, log) - self.surface.at(*second, log) for log in (False, True))
+        ratios = {
+            name: percent(column) if self.positive else column * np.nan
+            for name, column in self._bounds("percent", logs).items()
+        }
+        table = pd.DataFrame(self._bounds("difference", plain) | ratios)
         return table * np.nan if blind else table
 
     def thresholds(
@@ -153,7 +156,8 @@ class Model:
         ]
         return pd.DataFrame(rows, columns=["cost", "start", "end", "extrapolated", "pointwise"])
 
-    def _at(self, setting: Setting, features: Features, log: bool) -> Estimates:
+    def _rows(self, setting: Setting, features: Features) -> tuple[Floats, Floats]:
+        """The setting's columns and the features' columns, for each row of features."""
         table = _as_table(features)
         given = {name: self._checked(name, value) for name, value in setting.items()}
         for name in table.columns.intersection(self.space.names):
@@ -165,9 +169,8 @@ class Model:
         for factor in self.space.parameters:
             if factor.when and not factor.when.names <= given.keys() | self.reference.keys():
                 whole[factor.name] = (usual | given)[factor.name]
-        table = with_columns(table, {name: value for name, value in whole.items() if name not in table})
-        terms = self.surface.terms
-        return self.surface.at(terms.setting_rows(table), terms.feature_rows(table), log)
+        terms, fixed = self.surface.terms, {name: value for name, value in whole.items() if name not in table}
+        return terms.setting_rows(table, fixed), terms.feature_rows(table, fixed)
 
     def _checked(self, name: str, value: Value | None) -> Value | None:
         factor = self.space[name]
@@ -176,12 +179,12 @@ class Model:
         with located(name):
             return read_value(value, factor.domain)
 
-    def _bounds(self, name: str, estimates: Estimates) -> pd.DataFrame:
+    def _bounds(self, name: str, estimates: Estimates) -> dict[str, Floats]:
         value, error = estimates.value, self.surface.errors(estimates)
         columns = {name: value}
         for kind, width in (("", self.pointwise * error), ("_band", self.simultaneous * error)):
             columns |= {f"{name}{kind}_low": value - width, f"{name}{kind}_high": value + width}
-        return pd.DataFrame(columns)
+        return columns
 
     def description(self) -> dict[str, Any]:
         """All that `compare` uses, fit for JSON. docs/methods/plan.md gives the arithmetic."""

@@ -13,7 +13,7 @@ from heurlens.analysis.mixed.terms import natural_spline
 from heurlens.design.domains import Levels
 from heurlens.design.regression_options import Coding
 from heurlens.design.space import Factor
-from heurlens.design.values import spell
+from heurlens.design.values import Value, spell
 
 _FORMS: dict[str | None, Callable[[Floats], Floats]] = {
     "linear": np.positive,
@@ -50,7 +50,7 @@ class Basis:
     def levels(self) -> Levels:
         return cast(Levels, self.factor.domain)
 
-    @property
+    @cached_property
     def origin(self) -> str | float:
         if self.coding.form == "members":
             return self.levels.names[-1]
@@ -80,6 +80,16 @@ class Basis:
                 codes
             ]
         return np.column_stack([columns, absent]) if self.gaps else columns
+
+    def at(self, value: Value | None) -> Floats:
+        """(1, columns). It is kept, since a figure asks for the same few values many times."""
+        if (key := (type(value), value)) not in self._rows:
+            self._rows[key] = self(pd.Series([value]))
+        return self._rows[key]
+
+    @cached_property
+    def _rows(self) -> dict[object, Floats]:
+        return {}
 
     def _level(self, level: str) -> list[bool]:
         if self.coding.form == "members":

@@ -13,6 +13,7 @@ from heurlens.analysis.plan.basis import Basis
 from heurlens.analysis.plan.plan import Effect, Plan
 from heurlens.analysis.runs import Runs
 from heurlens.design.errors import InputError
+from heurlens.design.values import Setting
 
 
 @dataclass(frozen=True)
@@ -86,17 +87,23 @@ class Terms:
         rows, columns = np.array(self.pairs).T
         return rows, columns
 
-    def setting_rows(self, table: pd.DataFrame) -> Floats:
-        return self._rows(self.of_setting, table)
+    def setting_rows(self, table: pd.DataFrame, fixed: Setting | None = None) -> Floats:
+        """The factors in `fixed` have that value in every row, whatever the table says."""
+        return multiply(self.of_setting, self.blocks(self.of_setting, table, fixed), len(table))
 
-    def feature_rows(self, table: pd.DataFrame) -> Floats:
-        return self._rows(self.of_features, table)
+    def feature_rows(self, table: pd.DataFrame, fixed: Setting | None = None) -> Floats:
+        return multiply(self.of_features, self.blocks(self.of_features, table, fixed), len(table))
 
     def matrix(self, table: pd.DataFrame) -> Floats:
         rows, columns = self.positions
         return self.setting_rows(table)[:, rows] * self.feature_rows(table)[:, columns]
 
-    def _rows(self, columns: tuple[Product, ...], table: pd.DataFrame) -> Floats:
-        used = {index for column in columns for index, _ in column}
-        blocks = {index: self.bases[index](table[self.bases[index].name]) for index in used}
-        return multiply(columns, blocks, len(table))
+    def blocks(
+        self, columns: tuple[Product, ...], table: pd.DataFrame, fixed: Setting | None = None
+    ) -> dict[int, Floats]:
+        """The columns of each basis that these products use, by its position."""
+        used = {index: self.bases[index] for column in columns for index, _ in column}
+        return {
+            index: basis.at(fixed[basis.name]) if fixed and basis.name in fixed else basis(table[basis.name])
+            for index, basis in used.items()
+        }
