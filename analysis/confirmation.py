@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,8 @@ from heurlens.analysis.findings.ranking import Findings, summarise
 from heurlens.analysis.findings.verdicts import Verdict, judge
 from heurlens.analysis.mixed.export import model_table, r_script
 from heurlens.analysis.model.model import Model
-from heurlens.analysis.plan.plan import Plans
+from heurlens.analysis.parallel import together
+from heurlens.analysis.plan.plan import Plan, Plans
 from heurlens.analysis.runs import Runs
 from heurlens.analysis.wording import escaped
 from heurlens.design.errors import InputError
@@ -113,21 +115,30 @@ def confirm(
     from heurlens.analysis.model.agreement import with_agreement
     from heurlens.analysis.model.fitting import fit_plan
 
-    model = wide = fit_plan(plans.main, runs, options.confidence)
-    if model.plan.screened:
-        widened = model.plan.but(unmoderated=(*model.plan.unmoderated, *zip(model.plan.screened)))
-        model = replace(model, wider=(wide := fit_plan(widened, runs, options.confidence)))
-    verdicts = judge(contrasts)
-    findings, advice = summarise(contrasts, verdicts, plans.main.explored), advise(contrasts, verdicts)
-    model = with_agreement(model, contrasts)
+    def checked() -> Model:
+        model = fit_plan(plans.main, runs, options.confidence)
+        if model.plan.screened:
+            widened = model.plan.but(unmoderated=(*model.plan.unmoderated, *zip(model.plan.screened)))
+            model = replace(model, wider=fit_plan(widened, runs, options.confidence))
+        return with_agreement(model, contrasts)
 
-    notes = list(dict.fromkeys([*contrasts.notes, *plans.notes, *model.notes, *wide.notes]))
-    named, skipped = {}, dict(plans.skipped)
-    for name, plan in plans.named.items():
+    def concluded() -> tuple[list[Verdict], Findings, Advice]:
+        verdicts = judge(contrasts)
+        return verdicts, summarise(contrasts, verdicts, plans.main.explored), advise(contrasts, verdicts)
+
+    def attempted(plan: Plan) -> Model | str:
         try:
-            named[name] = fit_plan(plan, runs, options.confidence)
+            return fit_plan(plan, runs, options.confidence)
         except InputError as error:
-            skipped[name] = str(error)
+            return str(error)
+
+    model, (verdicts, findings, advice), *fitted = together(
+        checked, concluded, *(partial(attempted, plan) for plan in plans.named.values())
+    )
+    attempts, wide = dict(zip(plans.named, fitted, strict=True)), model.wider or model
+    named = {name: each for name, each in attempts.items() if isinstance(each, Model)}
+    skipped = plans.skipped | {name: each for name, each in attempts.items() if isinstance(each, str)}
+    notes = list(dict.fromkeys([*contrasts.notes, *plans.notes, *model.notes, *wide.notes]))
     notes += [f"In the plan '{name}': {note}" for name, one in named.items() for note in one.notes]
     notes += [f"The plan '{name}' was not fitted: {reason}" for name, reason in skipped.items()]
     posterior = None

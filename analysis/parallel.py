@@ -6,6 +6,7 @@ Linux forks safely once NumPy is loaded. Elsewhere, the caller does everything.
 As in GNU make's jobserver, each idle core is a byte in a pipe, so nested calls share the same cores.
 """
 
+import operator
 import os
 import pickle
 import select
@@ -16,7 +17,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 _Pipe = tuple[int, int]
 
@@ -26,9 +27,12 @@ _idle_cores: ContextVar[_Pipe | None] = ContextVar("idle_cores", default=None)
 
 @contextmanager
 def using_cores(count: int | None) -> Iterator[None]:
-    """Outside this block, `spread` uses one core. None stands for all that this process may use."""
+    """Outside this block, `spread` uses one core. None stands for all that this process may use.
+
+    Within another such block, it goes on sharing that block's cores.
+    """
     count = (count or len(os.sched_getaffinity(0))) if sys.platform == "linux" else 1
-    if count < 2:
+    if count < 2 or _idle_cores.get():
         yield
         return
     with _pipe(b"." * (min(count, _MOST_CORES) - 1)) as idle:
@@ -41,7 +45,10 @@ def using_cores(count: int | None) -> Iterator[None]:
 
 
 def spread[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Like `list(map(work, items))`. The work must change nothing, and its results must pickle."""
+    """Like `list(map(work, items))`. The work must change nothing, and its results must pickle.
+
+    The first item is always done in this process, so its result is not copied.
+    """
     if (idle := _idle_cores.get()) is None:
         return list(map(work, items))
     tasks = [partial(work, item) for item in items]
@@ -49,6 +56,11 @@ def spread[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) 
         done = _take_turns(tasks, counter, idle)
     # A task that failed is repeated in this process, so that its error is raised here.
     return [done[place] if place in done else task() for place, task in enumerate(tasks)]
+
+
+def together(*jobs: Callable[[], Any]) -> list[Any]:
+    """`spread` for jobs of different kinds."""
+    return spread(operator.call, jobs)
 
 
 def _take_turns[Result](

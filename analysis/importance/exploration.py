@@ -7,7 +7,7 @@ import pandas as pd
 
 from heurlens.analysis.importance.fanova import fanova
 from heurlens.analysis.importance.result import MAX_POINTS, Importance
-from heurlens.analysis.parallel import spread
+from heurlens.analysis.parallel import spread, together
 from heurlens.analysis.runs import Runs
 from heurlens.design.domains import Levels
 from heurlens.design.importance_options import ImportanceOptions
@@ -52,14 +52,19 @@ def explore_further(runs: Runs, main: Importance, options: ImportanceOptions, se
     options.check(runs.space)
     groups = runs.space.dependent_features if options.features else ()
     ours = options.model_copy(update={"engine": "heurlens"})
-    variants = spread(lambda variant: fanova(runs, variant, seed), options.variants.values())
     leading = [effect for effect in main.effects if len(effect) <= 2 and _drawable(effect, main)][:_LEADING]
+    variants, grouped, members, marginals = together(
+        lambda: spread(lambda variant: fanova(runs, variant, seed), options.variants.values()),
+        lambda: fanova(runs, ours, seed, groups) if groups else None,
+        lambda: member_worth(runs, options, seed),
+        lambda: spread(lambda effect: main.marginal(*effect), leading),
+    )
     return Exploration(
-        marginals=dict(zip(leading, spread(lambda effect: main.marginal(*effect), leading), strict=True)),
         main=main,
         variants=dict(zip(options.variants, variants, strict=True)),
-        grouped=fanova(runs, ours, seed, groups) if groups else None,
-        members=member_worth(runs, options, seed),
+        grouped=grouped,
+        members=members,
+        marginals=dict(zip(leading, marginals, strict=True)),
     )
 
 

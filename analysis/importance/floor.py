@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from heurlens.analysis.arrays import Floats, Ints
+from heurlens.analysis.arrays import Floats, Ints, Mask
 from heurlens.analysis.codes import combination_codes, first_rows
 from heurlens.analysis.importance.coded import CodedRuns
 from heurlens.analysis.importance.forest import Forest
 from heurlens.analysis.importance.grid import FREE, Axis
-from heurlens.analysis.parallel import spread
+from heurlens.analysis.parallel import spread, together
 
 _FALSE_ALARMS = 0.05
 """The family-wise error rate: the chance that any effect exceeds its floor by luck."""
@@ -44,7 +44,7 @@ def noise_floor(
     """
     grid = coded.grid
     holds = (effects[:, :, None] == np.arange(len(grid.axes))).any(axis=1)  # (effects, axes)
-    strength, main, floor = share @ holds, holds.sum(axis=1) == 1, np.zeros(len(effects))
+    strength, main = share @ holds, holds.sum(axis=1) == 1
     is_parameter = [grid.columns[axis.columns[0]].factor.role == "parameter" for axis in grid.axes]
     rankings = (strength, strength + 2 * np.array(is_parameter))
     decoys = np.array([np.where(holds, ranking, np.inf).argmin(axis=1) for ranking in rankings])
@@ -62,12 +62,19 @@ def noise_floor(
         refitted = _shuffled(coded, blocks, own).forest(coded.refit_trees(_TREES), own)
         return scale * refitted.capped(cap).shares(tested, least)
 
-    for batch, interactions in product([*strong[:, None], np.setdiff1d(decoys, strong)], (False, True)):
-        if (tested := np.isin(decoys, batch).any(axis=0) & (main != interactions)).any():
-            blocks = _blocks(coded, [grid.axes[axis] for axis in batch], forest if interactions else None)
-            shares = np.array(spread(partial(decoy_shares, blocks, effects[tested]), rng.spawn(_SHUFFLES)))
-            floor[tested] = np.maximum(floor[tested], _bound(shares, _FALSE_ALARMS / len(effects)))
-    return floor
+    def floors(batch: Ints, interactions: bool, tested: Mask, shuffles: list[np.random.Generator]) -> Floats:
+        blocks = _blocks(coded, [grid.axes[axis] for axis in batch], forest if interactions else None)
+        shares = np.array(spread(partial(decoy_shares, blocks, effects[tested]), shuffles))
+        found = np.zeros(len(effects))
+        found[tested] = _bound(shares, _FALSE_ALARMS / len(effects))
+        return found
+
+    tests = [
+        partial(floors, batch, interactions, tested, rng.spawn(_SHUFFLES))
+        for batch, interactions in product([*strong[:, None], np.setdiff1d(decoys, strong)], (False, True))
+        if (tested := np.isin(decoys, batch).any(axis=0) & (main != interactions)).any()
+    ]
+    return np.asarray(np.max(together(*tests), axis=0))
 
 
 def _bound(decoys: Floats, chance: float) -> Floats:
