@@ -17,6 +17,7 @@ from PIL import Image
 
 from heurlens.design.errors import InputError
 from heurlens.design.spreadsheet import to_csv
+from heurlens.report.fonts import small_family
 from heurlens.report.section import Picture
 from heurlens.report.style import COLUMN, DPI, RC
 
@@ -77,7 +78,7 @@ def _thin_ticks(axes: Axes) -> None:
 def _styled() -> AbstractContextManager[None]:
     """The report's style. It ignores the user's matplotlibrc, and leaves the backend alone."""
     defaults: dict[Any, Any] = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
-    return mpl.rc_context({**defaults, **RC})
+    return mpl.rc_context({**defaults, **RC, "font.family": [*small_family(), *RC["font.family"]]})
 
 
 def _saved(figure: Figure, kind: str, title: str) -> bytes:
@@ -89,7 +90,8 @@ def paint(sketch: Sketch) -> Picture:
     with _styled():
         figure = lay_out(sketch)
         pdf, png = _saved(figure, "pdf", sketch.title), io.BytesIO()
-        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+        # The canvas that made the layout remembers the sizes of the texts.
+        pixels, size = figure.canvas.print_to_buffer()  # type: ignore[attr-defined]
     image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
     # A palette makes the file a third of the size.
     image = image.quantize(256, Image.Quantize.FASTOCTREE)

@@ -1,6 +1,8 @@
 """The stages that describe a study, draw its figures and write the report."""
 
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from heurlens.design.outcome_options import folder_of
@@ -8,6 +10,7 @@ from heurlens.design.report_options import ReportOptions
 from heurlens.experiment.batch import Recognised
 from heurlens.experiment.sample import Sample
 from heurlens.experiment.study import Study
+from heurlens.files import digest_of, write_whole
 from heurlens.saving import Files, versions
 from heurlens.stages.analysing import comparison, exploration, selection
 from heurlens.stages.declaring import stage
@@ -105,6 +108,7 @@ def draw(
         comparison=compared,
         others=further.confirmations,
     )
+    _load_small_fonts()
     sections, about = {}, explanations(options)
     for name, own in further.results.items():
         title, bare = f"Further outcome: {name}", provenance._replace(design={}, counts={})
@@ -112,6 +116,27 @@ def draw(
         own[REPORT], own[PAINTED] = ReportOptions(about=about), painted
         sections[name] = own[draw]
     return replace(draw_study(results, painted), outcomes=sections)
+
+
+def _load_small_fonts() -> None:
+    """They are made once, and kept in matplotlib's cache folder."""
+    import matplotlib as mpl
+
+    from heurlens.report import fonts
+
+    if fonts.small_family():
+        return
+    copies = {
+        whole: Path(
+            mpl.get_cachedir(), "heurlens", f"{digest_of(whole.read_bytes() + fonts.COMMON.encode())}.ttf"
+        )
+        for whole in fonts.WHOLE_FONTS
+    }
+    with suppress(OSError):  # the whole fonts give the same figures
+        for whole, copy in copies.items():
+            if not copy.exists():
+                write_whole(copy, fonts.small_copy(whole))
+        fonts.register(list(copies.values()))
 
 
 @stage("writing the report", target="report.html", shared=True, local=True)
