@@ -128,7 +128,8 @@ def _analysed(dataset: Dataset, options: AnalysisOptions, seed: int) -> tuple[Da
         options = options.model_copy(update={"importance": towards_best})
     results = start(dataset, options, seed, keep_back=dataset.runs.design.exploratory is None)
     analysing.kernels.function()  # or each core would compile them
-    results.work_ahead(analysing.importance, analysing.contrasts)
+    # The contrasts use only one core, so they start first. The fANOVA takes any core that falls idle.
+    results.work_ahead(analysing.contrasts, analysing.importance)
     results[analysing.importance]  # raises a fANOVA error here, so that it is not taken for a failed fit
     results.work_ahead(
         analysing.fit,

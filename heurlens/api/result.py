@@ -5,18 +5,18 @@ from functools import cached_property
 from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from heurlens.analysis.parallel import using_cores
+from heurlens.analysis.parallel import together, using_cores
 from heurlens.api.analysis_files import description_of
 from heurlens.api.next_study import FILE_NAME
 from heurlens.api.output import replace_files
 from heurlens.readers.dataset import Dataset
 from heurlens.saving import Files
 from heurlens.stages import analysing, reporting, running, verifying
-from heurlens.stages.declaring import Results
+from heurlens.stages.declaring import Results, Source
 from heurlens.stages.given import PAINTED, REGRESSION, REPORT, SEED
 from heurlens.stages.outcomes import outcomes
 
@@ -91,9 +91,14 @@ class Analysis:
         from heurlens.report.page import render
 
         folder = Path(folder).expanduser()
-        page = render([self._section])
+        analysed = dict[Source[Any], object](self.results.run_all())
         with using_cores(self._cores):
-            replace_files(folder, {"report.html": page, **self.results.files(), **(more or {})}, self.inputs)
+            # The analyses' tables are turned into text while the figures are drawn.
+            page, files = together(lambda: render([self._section]), Results(analysed).files)
+        files |= Results(
+            {each: found for each, found in self.results.run_all() if each not in analysed}
+        ).files()
+        replace_files(folder, {"report.html": page, **files, **(more or {})}, self.inputs)
         return folder / "report.html"
 
     def summary(self) -> str:

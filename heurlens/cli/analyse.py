@@ -1,6 +1,7 @@
 """`heurlens analyse`."""
 
 import shlex
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +10,7 @@ from typer import Argument, Option, echo
 from heurlens.process import tune_process
 
 if TYPE_CHECKING:
+    from heurlens.api.result import Analysis
     from heurlens.readers.dataset import Dataset
 
 _DECLARED = "NAME[=DISTRIBUTION]"
@@ -19,6 +21,12 @@ _OPTIONS = {
     "outcomes": "outcome",
     "contexts": "context",
 }
+_FOR_THE_REPORT = (
+    "heurlens.report.exhibits",
+    "heurlens.report.page",
+    "matplotlib.backends.backend_pdf",
+    "scipy.interpolate",
+)
 
 
 def analyse(
@@ -99,10 +107,10 @@ def analyse(
 ) -> None:
     """Analyse runs made elsewhere: a table, or the log of irace, SMAC or Optuna."""
     tune_process()
+    from heurlens.analysis.parallel import together, using_cores
     from heurlens.api.analyse import analyse_dataset
     from heurlens.api.analysis_files import ALWAYS_WRITTEN
     from heurlens.api.output import require_free
-    from heurlens.cli.compiling import announce_compiling
     from heurlens.cli.figure import CALL, recorded_call
     from heurlens.design.analysis_options import AnalysisOptions
     from heurlens.design.errors import InputError, located
@@ -142,12 +150,30 @@ def analyse(
     _show_reading(dataset)
     with located(options or file):
         chosen.check(dataset.runs.space)
-    announce_compiling()
-    analysis = analyse_dataset(dataset, inputs, chosen, seed, cores)
+
+    def analysed() -> Analysis | InputError:
+        from heurlens.cli.compiling import announce_compiling
+
+        announce_compiling()
+        try:
+            return analyse_dataset(dataset, inputs, chosen, seed, cores)
+        except InputError as error:
+            return error  # if it were raised, `together` would repeat the analysis
+
+    with using_cores(cores):
+        _, analysis = together(_load_report, analysed)
+    if isinstance(analysis, InputError):
+        raise analysis
     call = recorded_call(
         inputs, reading.given(), chosen.model_dump(mode="json", exclude_unset=True), seed, out
     )
     echo(f"\n{analysis.summary()}\n\nThe report is {analysis.save(out, {CALL: call})}")
+
+
+def _load_report() -> None:
+    """Imports what the report needs. That takes a second, during which another core analyses the runs."""
+    for name in _FOR_THE_REPORT:
+        import_module(name)
 
 
 def _command(file: Path, options: dict[str, Any]) -> str:

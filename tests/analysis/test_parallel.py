@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import heurlens as hl
-from heurlens.analysis.parallel import spread, using_cores
+from heurlens.analysis.parallel import spread, together, using_cores
 from heurlens.design.errors import InputError
 from tests import toy
 
@@ -36,6 +36,20 @@ def test_nested_work_stays_within_the_cores():
         spans = np.vstack(spread(lambda _: spread(span, range(6)), range(4)))
     assert len(spans) == 24
     assert 1 < max(((spans[:, 0] <= start) & (start < spans[:, 1])).sum() for start in spans[:, 0]) <= 3
+
+
+def test_the_first_job_runs_in_the_caller():
+    with using_cores(3):
+        assert together(os.getpid, lambda: "second") == [os.getpid(), "second"]
+
+
+def test_an_inner_block_adds_no_cores():
+    def process(_):
+        time.sleep(0.02)
+        return os.getpid()
+
+    with using_cores(2), using_cores(8):
+        assert len(set(spread(process, range(8)))) <= 2
 
 
 def test_the_first_error_is_raised_in_the_caller():
