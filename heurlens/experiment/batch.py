@@ -120,11 +120,12 @@ class Solving:
         self._prepared: tuple[str, Callable[[Run], Outcome]] | None = None
 
     def __call__(self, wanted: Wanted) -> Record:
-        if self._prepared is None or self._prepared[0] != wanted.entry.name:
-            self._prepared = None  # frees the last instance's tables first
-            self._prepared = (wanted.entry.name, checked(self._study.solver, self.task(wanted.entry)))
         start, (limit, cpu_limit) = time.perf_counter(), _limits(self._study)
         try:
+            if self._prepared is None or self._prepared[0] != wanted.entry.name:
+                self._prepared = None  # frees the last instance's tables first
+                self._prepared = (wanted.entry.name, checked(self._study.solver, self.task(wanted.entry)))
+                start = time.perf_counter()
             outcome = self._prepared[1](wanted.key.run)
         except RunFailed as failure:
             wall = time.perf_counter() - start

@@ -57,6 +57,7 @@ def command_solver(
             working().clear(place_for_files(task, run))
 
     def prepare(task: Task) -> Callable[[Run], Outcome]:
+        working()  # so that making the folder does not count as a run's time
         return partial(perform, task)
 
     def show_call(task: Task, run: Run) -> str:

@@ -41,7 +41,7 @@ def function_solver(reference: str, folder: Path, limits: Limits, instances: Ins
 
 
 class _Worker:
-    """Starts at the first run and stays, so that the module is imported once; starts anew after a failure."""
+    """Stays between runs, so that the module is imported once; starts anew after a failure."""
 
     def __init__(self, reference: str, folder: Path, limits: Limits, instances: Instances) -> None:
         self.reference, self.folder, self.limits, self.instances = reference, folder, limits, instances
@@ -51,6 +51,9 @@ class _Worker:
         weakref.finalize(self, self.running.close)
 
     def prepare(self, task: Task) -> Callable[[Run], Outcome]:
+        if not self.process:  # so that the import does not count as a run's time
+            with self.serving(task.keep_in and task.keep_in / "loading"):
+                pass
         return partial(self.perform, task)
 
     def imported(self) -> dict[str, str]:

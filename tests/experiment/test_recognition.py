@@ -263,6 +263,16 @@ def test_an_earlier_releases_runs_on_other_data_are_not_adopted(config, tmp_path
     assert offset(config)[1] == (RUNS if edited else 0)
 
 
+def test_a_built_in_solver_is_replayed_only_before_runs_are_added(tmp_path):
+    instances, parameters = {"generator": "vrptw", "count": 2, "customers": 25}, {"noise": "uniform(0, 1)"}
+    study = {"solver": "lns", "budget": 20, "instances": instances, "parameters": parameters}
+    toy.solve(config := toy.write_study(tmp_path, **study))
+    toy.rewrite_stored_runs(tmp_path, lambda entry: entry["record"].update(cost=1.0))
+    assert toy.solve(config)[1] == 0
+    table, solved = toy.solve(toy.write_study(tmp_path, settings=7, **study))
+    assert (solved, 1.0 in set(table["cost"])) == (28, False)
+
+
 def test_a_built_in_solvers_runs_are_adopted_though_it_has_gained_a_parameter(tmp_path):
     instances = {"generator": "vrptw", "count": 2, "customers": 25}
     config = toy.write_study(

@@ -8,7 +8,7 @@ import pytest
 
 from heurlens.design.errors import InputError
 from heurlens.solvers.external import Limits, clock, function_solver
-from heurlens.solvers.protocol import Budget, RunFailed
+from heurlens.solvers.protocol import Budget, RunFailed, Task
 from tests.solvers.external.helpers import eventually, is_running, perform
 
 
@@ -30,6 +30,12 @@ def solve(instance, setting, seed, **more):
     assert json.loads((tmp_path / "3-77/seen").read_text()) == ["a.txt", setting, 77, {}]
     perform(solver, budget=Budget(500), keep_in=tmp_path)
     assert json.loads((tmp_path / "3-77/seen").read_text())[3] == {"budget": 500}
+
+
+def test_the_module_is_imported_before_the_first_run_so_that_the_runs_time_is_its_own(tmp_path):
+    solver = solver_of(tmp_path, f"open({str(tmp_path / 'imported')!r}, 'w')\ndef solve(*_): return 1")
+    solver.prepare(Task("a.txt", 1, 1, None, None))
+    assert (tmp_path / "imported").exists()
 
 
 def test_each_kind_of_failure_is_shown_and_the_next_run_is_unharmed(tmp_path):
