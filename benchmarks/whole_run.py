@@ -7,6 +7,7 @@ runs the shipped config into the empty folder RESULTS, with nothing compiled.
 
 import heapq
 import resource
+import shutil
 import sys
 import tempfile
 import time
@@ -132,20 +133,21 @@ def on_many_cores(stage, study, folder):
 
 
 def workflow(results, cores):
-    return [
-        sys.executable,
-        "-m",
-        "heurlens",
-        "run",
-        CONFIG,
-        "--cores",
-        cores,
-        "--config",
-        f"results={results}",
-    ]
+    """It runs a copy of the config, which may be edited."""
+    config = Path(results, CONFIG.name)
+    return [sys.executable, "-m", "heurlens", "run", config, "--cores", cores, "--results", results]
+
+
+def time_an_edit(results, cores):
+    exhibit = "exhibits: {mine: {title: Mine, parts: [{kind: marginal, factors: [noise]}]}}"
+    edited = CONFIG.read_text().replace("report: {paper: lns}", f"report: {{paper: lns, {exhibit}}}")
+    Path(results, CONFIG.name).write_text(edited)
+    print(f"An edit to the LNS study's `report:` takes {wall_seconds(workflow(results, cores), None):.1f} s")
 
 
 def main(results, cores="all"):
+    Path(results).mkdir(exist_ok=True)
+    shutil.copy(CONFIG, results)
     cpu, wall = cpu_clock(), time.monotonic()
     with tempfile.TemporaryDirectory() as compiled:
         run_quietly(workflow(results, cores), NUMBA_CACHE_DIR=compiled)
@@ -154,6 +156,7 @@ def main(results, cores="all"):
     print(f"CPU {cpu:.0f} s, wall {wall:.0f} s, ratio {cpu / wall:.2f}; largest process {peak:.0f} MiB")
     tune_process()
     report(Path(results).resolve(), cpu)
+    time_an_edit(results, cores)
 
 
 if __name__ == "__main__":
