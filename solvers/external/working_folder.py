@@ -84,11 +84,11 @@ class WorkingFolder:
         present = {entry.name for entry in _listing(self._root + folder)}
         for name in self._plan[folder].keys() - present:
             original, kind = f"{folder}/{name}", self._plan[folder][name]
-            path = Path(self._root + original)
+            path = self._root + original
             if kind is Kind.FOLDER:
-                path.mkdir()
+                Path(path).mkdir()
             elif kind is Kind.LINK:
-                path.symlink_to(original)
+                os.symlink(original, path)  # noqa: PTH211 (there may be thousands, and Path is slow)
             else:
                 with suppress(FileNotFoundError, PermissionError):
                     shutil.copy2(original, path)
