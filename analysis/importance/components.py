@@ -76,8 +76,7 @@ def _variances(
                     return index
         for corner in range(count):
             corners.table[corners.slot[corner]] = 0
-        # The sweep visits every cell of both axes, which is slower than all pairs of a few corners.
-        if order == 2 and count * count > layout.size[axes[0]] + layout.size[axes[1]]:
+        if order == 2 and count > 0:
             variances[index] = _sweep(corners, count, layout, axes, scratch)
         else:
             variances[index] = _sum_over_pairs(corners, count, layout.edges, axes, scratch)
@@ -155,14 +154,18 @@ def _sweep(corners: Corners, count: int, layout: Layout, axes: Ints, scratch: Fl
     width, height = layout.size[axes[0]], layout.size[axes[1]]
     head, following = corners.key, corners.slot  # merging is over, so these can list the corners at each x
     weights, moments = scratch[0], scratch[1]
-    for cell in range(width):
+    # With many factors most pairs have only a few corners, so the cells beyond them are skipped.
+    first, last = width, 0
+    for corner in range(count):
+        first, last = min(first, corners.cell[0, corner]), max(last, corners.cell[0, corner])
+    for cell in range(first, last + 1):
         head[cell] = -1
     for cell in range(height):
         weights[cell] = moments[cell] = 0.0
     for corner in range(count):
         following[corner], head[corners.cell[0, corner]] = head[corners.cell[0, corner]], corner
     total, all_above = 0.0, 0.0
-    for cell in range(width):
+    for cell in range(first, last + 1):
         corner, x = head[cell], layout.edges[axes[0], cell]
         while corner >= 0:
             y, weight = layout.edges[axes[1], corners.cell[1, corner]], corners.weight[corner]
