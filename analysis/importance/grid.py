@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress
+from operator import is_not
 from typing import NamedTuple
 
 import numpy as np
@@ -118,12 +119,14 @@ class Grid:
     def points(self, settings: Sequence[Setting]) -> Ints:
         """(settings, columns); a factor that a setting lacks is free."""
         points = np.empty((len(settings), len(self.columns)), dtype=np.int64)
-        point, places = [FREE] * len(self.columns), {name: place for place, name in enumerate(self.names)}
-        # Only what differs from the setting before is looked up: on an ablation's path, that is very little.
-        for row, (before, setting) in enumerate(pairwise([dict[str, Value | None](), *settings])):
-            for name in sorted(places.keys() & dict(setting.items() ^ before.items())):
-                point[places[name]] = self.columns[places[name]].remembered_cell(setting.get(name))
-            points[row] = point
+        names, point = self.names, [FREE] * len(self.columns)
+        before: list[Value | None] = [None] * len(names)
+        for row, setting in enumerate(settings):
+            values = list(map(setting.get, names))
+            # Only what differs from the setting before is looked up. On an ablation's path that is little.
+            for place in compress(range(len(names)), map(is_not, values, before, strict=True)):
+                point[place] = self.columns[place].remembered_cell(values[place])
+            points[row], before = point, values
         return points
 
 
