@@ -128,17 +128,10 @@ def _analysed(dataset: Dataset, options: AnalysisOptions, seed: int) -> tuple[Da
         options = options.model_copy(update={"importance": towards_best})
     results = start(dataset, options, seed, keep_back=dataset.runs.design.exploratory is None)
     analysing.kernels.function()  # or each core would compile them
-    # The contrasts use only one core, so they start first. The fANOVA takes any core that falls idle.
-    results.work_ahead(analysing.contrasts, analysing.importance)
     results[analysing.importance]  # raises a fANOVA error here, so that it is not taken for a failed fit
-    results.work_ahead(
-        analysing.fit,
-        further_outcomes,
-        analysing.selection,
-        analysing.ablation,
-        analysing.exploration,
-        analysing.comparison,
-    )
+    # In each round, the stages that use a single core come first. The others take any core that falls idle.
+    results.work_ahead(analysing.contrasts, analysing.plan, analysing.ablation, analysing.exploration)
+    results.work_ahead(analysing.fit, analysing.comparison, further_outcomes, analysing.selection)
     try:
         results[analysing.fit]
     except InputError as error:

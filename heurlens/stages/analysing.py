@@ -101,7 +101,7 @@ def comparison(
 
 
 # Lower priority than the solving batches, so that all studies finish at about the same time.
-@stage("fitting", target="coefficients.csv", priority=5, share_of_cores=0.5)
+@stage("fitting", target="coefficients.csv", priority=5, share_of_cores=0.25)
 def fit(
     plans: Plans | None = plan.result,
     split: SplitRuns | None = confirm.result,
