@@ -49,4 +49,5 @@ def measure_stage(stage, peers):
 
 
 def run_quietly(command, folder=None, **environment):
+    environment |= {"PYTHONDONTWRITEBYTECODE": ""}  # a user's Python caches its bytecode
     subprocess.run(command, cwd=folder, env=os.environ | environment, check=True, capture_output=True)

@@ -21,9 +21,18 @@ def unguard(cell: object) -> object:
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    guarded = table.apply(lambda column: column if column.dtype.kind in "biuf" else _guard_column(column))
-    return str(guarded.to_csv(index=False, header=list(map(guard, table.columns)), lineterminator="\n"))
+    written = table.apply(_written)
+    return str(written.to_csv(index=False, header=list(map(guard, table.columns)), lineterminator="\n"))
 
 
-def _guard_column(column: pd.Series) -> pd.Series:
+def _written(column: pd.Series) -> pd.Series:
+    import numpy as np
+
+    if column.dtype == np.float64:
+        # Spelling a float is slow and values recur, so each is spelt once. The bits tell 0.0 from -0.0.
+        bits, codes = np.unique(column.to_numpy().view(np.int64), return_inverse=True)
+        texts = np.array([repr(x) if x == x else "" for x in bits.view(np.float64).tolist()], dtype=object)
+        return type(column)(texts[codes], column.index, dtype=object)
+    if column.dtype.kind in "biuf":
+        return column
     return column.astype(object).map(lambda cell: str(guard(cell)), na_action="ignore")

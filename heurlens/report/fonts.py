@@ -17,7 +17,7 @@ _FAMILY = "STIXGeneral common characters"
 
 
 def small_copy(whole: Path) -> bytes:
-    from fontTools import subset  # type: ignore[import-untyped]
+    from fontTools import subset
 
     options = subset.Options(glyph_names=True, notdef_outline=True)
     options.drop_tables += ["FFTM"]  # a timestamp, which fontTools would warn of

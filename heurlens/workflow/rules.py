@@ -19,6 +19,8 @@ class Rule:
     studies: list[str]
     fingerprints: Callable[[], Fingerprints]
     """Lazy, since it identifies the solvers' versions, which may replay runs."""
+    stale: Callable[[], list[tuple[str, str]]]
+    """Each study and stage that is out of date."""
     sizes: Mapping[tuple[str, str], Size]
     """By study and split."""
     cores: int
@@ -70,9 +72,11 @@ class Rule:
         batch = f" --batch {wildcards.number} {wildcards.batches}" if self.stage.solves else ""
         return f"{shlex.join(job_program(self.cores > 0))} --cores {self.cores}{batch}"
 
-    @property
-    def threads(self) -> int:
-        return max(1, int(self.stage.share_of_cores * self.cores / len(self.studies)))
+    def threads(self, wildcards: Any) -> int:
+        """The cores are divided among the studies in which this stage has to run."""
+        if not (cores := self.stage.share_of_cores * self.cores):
+            return 1
+        return max(1, int(cores / max(1, sum(name == self.stage.name for _, name in self.stale()))))
 
     @property
     def log(self) -> str:

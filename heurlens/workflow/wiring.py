@@ -74,7 +74,15 @@ class Pipeline:
         self.sizes, self._dry = self._sizes(), True
         local = 0 if nodes or self._is_job else self._occasion.cores
         self.rules = [
-            Rule(each, self.folder, self.studies, lambda: self._fingerprints, self.sizes, local)
+            Rule(
+                each,
+                self.folder,
+                self.studies,
+                lambda: self._fingerprints,
+                lambda: self._stale,
+                self.sizes,
+                local,
+            )
             for each in all_stages().values()
         ]
         self._keys = [
