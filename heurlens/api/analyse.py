@@ -130,7 +130,8 @@ def _analysed(dataset: Dataset, options: AnalysisOptions, seed: int) -> tuple[Da
     analysing.kernels.function()  # or each core would compile them
     results[analysing.importance]  # raises a fANOVA error here, so that it is not taken for a failed fit
     # In each round, the stages that use a single core come first. The others take any core that falls idle.
-    results.work_ahead(analysing.contrasts, analysing.plan, analysing.ablation, analysing.exploration)
+    # The plan is made in this process, because the fit needs the libraries that it loads.
+    results.work_ahead(analysing.plan, analysing.contrasts, analysing.ablation, analysing.exploration)
     results.work_ahead(analysing.fit, analysing.comparison, further_outcomes, analysing.selection)
     try:
         results[analysing.fit]
