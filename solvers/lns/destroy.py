@@ -125,7 +125,7 @@ def related_removal(
 ) -> None:
     """After a random customer, takes position ⌊yᵖN⌋ among those nearest to one already removed."""
     served = solution.totals.customers - solution.totals.unserved
-    nearest_below = (served + 1) ** (-1 / determinism)  # most draws, which so need no power
+    nearest_below = (served + 1) ** (-1 / determinism)  # most draws are, so they need no slow power
     for done in range(count):
         if done:
             origin = removed[random_below(state, done)]
