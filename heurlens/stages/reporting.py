@@ -119,24 +119,26 @@ def draw(
 
 
 def _load_small_fonts() -> None:
-    """They are made once, and kept in matplotlib's cache folder."""
+    from heurlens.report import fonts
+
+    with suppress(OSError):  # the whole fonts give the same figures
+        if not fonts.small_family():
+            fonts.register(list(map(_small_font, fonts.WHOLE_FONTS)))
+
+
+def _small_font(whole: Path) -> Path:
+    """It is kept in matplotlib's cache folder, named by its content, so that a damaged one is made again."""
     import matplotlib as mpl
 
     from heurlens.report import fonts
 
-    if fonts.small_family():
-        return
-    copies = {
-        whole: Path(
-            mpl.get_cachedir(), "heurlens", f"{digest_of(whole.read_bytes() + fonts.COMMON.encode())}.ttf"
-        )
-        for whole in fonts.WHOLE_FONTS
-    }
-    with suppress(OSError):  # the whole fonts give the same figures
-        for whole, copy in copies.items():
-            if not copy.exists():
-                write_whole(copy, fonts.small_copy(whole))
-        fonts.register(list(copies.values()))
+    folder = Path(mpl.get_cachedir(), "heurlens", digest_of(whole.read_bytes() + fonts.COMMON.encode()))
+    for copy in folder.glob("*.ttf"):
+        if copy.stem == digest_of(copy.read_bytes()):
+            return copy
+    content = fonts.small_copy(whole)
+    write_whole(copy := folder / f"{digest_of(content)}.ttf", content)
+    return copy
 
 
 @stage("writing the report", target="report.html", shared=True, local=True)

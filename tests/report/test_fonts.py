@@ -5,7 +5,7 @@ from matplotlib import font_manager
 
 from heurlens.report import fonts
 from heurlens.report.canvas import Sketch, paint
-from heurlens.stages.reporting import _load_small_fonts
+from heurlens.stages.reporting import _load_small_fonts, _small_font
 
 
 @pytest.fixture
@@ -40,3 +40,9 @@ def test_figures_are_drawn_if_the_cache_cannot_be_written(cache):
     _load_small_fonts()
     assert not fonts.small_family()
     assert painted().pdf.startswith(b"%PDF")
+
+
+def test_a_damaged_copy_is_made_again(cache):
+    sound = (copy := _small_font(fonts.WHOLE_FONTS[0])).read_bytes()
+    copy.write_bytes(sound[:1000])
+    assert _small_font(fonts.WHOLE_FONTS[0]).read_bytes() == sound
