@@ -173,10 +173,8 @@ class InstanceFiles:
                 raise
             if not self.table:
                 self.notes.append(f"The instances have no built-in features, since {error}")
-            problem, read = (
-                None,
-                {name: _digest_and_features(each, None) for name, each in self.named.items()},
-            )
+            problem = None
+            read = {name: _digest_and_features(each, problem) for name, each in self.named.items()}
         rows = {name: built_in for name, (_, built_in) in read.items()}
         if self.table:
             with located("features"):
